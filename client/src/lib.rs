@@ -1,0 +1,1 @@
+//! The arac command line.

@@ -1,0 +1,1 @@
+//! Facts from source text, and each language's rules.

@@ -1,0 +1,1 @@
+//! Facts, resources and configuration: the words that the daemon's crates share.

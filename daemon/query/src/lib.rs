@@ -1,0 +1,1 @@
+//! Answers, as functions of one view of the graph.

@@ -1,0 +1,1 @@
+//! The aracd daemon: its life, and adapters over one service.
