@@ -1,1 +1,3 @@
 //! Facts, resources and configuration: the words that the daemon's crates share.
+
+pub mod config;
