@@ -1,1 +1,64 @@
-//! Facts from source text, and each language's rules.
+//! Facts from source text, and each language's rules. One folder a language.
+//!
+//! Invariant: nothing here does I/O or sees a second file, except through `aracne_model::Project`.
+
+pub mod common;
+#[cfg(feature = "go")]
+mod go;
+#[cfg(feature = "java")]
+mod java;
+#[cfg(feature = "javascript")]
+mod javascript;
+#[cfg(feature = "python")]
+mod python;
+#[cfg(feature = "rust")]
+mod rust;
+
+use aracne_model::{Dialect, Facts, Skip};
+use common::Reader;
+
+static LANGUAGES: &[&[Reader]] = &[
+    #[cfg(feature = "go")]
+    go::READERS,
+    #[cfg(feature = "java")]
+    java::READERS,
+    #[cfg(feature = "javascript")]
+    javascript::READERS,
+    #[cfg(feature = "python")]
+    python::READERS,
+    #[cfg(feature = "rust")]
+    rust::READERS,
+];
+
+/// The stack that a thread needs to extract or resolve a file of the deepest nesting allowed.
+pub const STACK_BYTES: usize = 128 << 20;
+
+fn readers() -> impl Iterator<Item = &'static Reader> {
+    LANGUAGES.iter().copied().flatten()
+}
+
+fn reader(dialect: &Dialect) -> &'static Reader {
+    readers().find(|reader| reader.dialect == *dialect).expect("dialects come from the readers")
+}
+
+/// How the file at this root-relative path is read, if it is source or a manifest.
+pub fn classify(path: &str) -> Option<&'static Dialect> {
+    readers().find(|reader| (reader.accepts)(path)).map(|reader| &reader.dialect)
+}
+
+pub fn dialects() -> impl Iterator<Item = &'static Dialect> {
+    readers().map(|reader| &reader.dialect)
+}
+
+pub fn dialect_named(name: &str) -> Option<&'static Dialect> {
+    dialects().find(|dialect| dialect.name == name)
+}
+
+pub fn extract(dialect: &Dialect, source: &[u8]) -> Result<Facts, Skip> {
+    reader(dialect).extract(source)
+}
+
+/// Parses and drops the tree: the benchmark's baseline. Does nothing for a manifest.
+pub fn bare_parse(dialect: &Dialect, source: &[u8]) {
+    reader(dialect).bare_parse(source);
+}

@@ -1,3 +1,14 @@
-//! Facts, resources and configuration: the words that the daemon's crates share.
+//! Facts, resources and configuration: the words that the daemon's crates share. No I/O.
 
 pub mod config;
+mod facts;
+mod language;
+mod name;
+mod resource;
+mod sources;
+
+pub use facts::*;
+pub use language::{Checks, Dialect, Imported, Language, Modules, Placement, Profile, Project, Site, Traits};
+pub use name::{ContentHash, Name};
+pub use resource::{Confidence, EdgeKind, ResourceKind, WarningKind};
+pub use sources::{Outdated, Sources};

@@ -1,0 +1,13 @@
+//! What every language is written with.
+
+mod builder;
+pub mod docs;
+mod narrowing;
+pub mod paths;
+mod reader;
+mod syntax;
+
+pub use builder::{Builder, Word};
+pub use narrowing::Narrowing;
+pub use reader::{Format, Reader};
+pub use syntax::{Grammar, MAX_NESTING, Node, Tree};

@@ -1,0 +1,5 @@
+//! go.
+
+use crate::common::Reader;
+
+pub static READERS: &[Reader] = &[];

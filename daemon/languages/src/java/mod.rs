@@ -1,0 +1,5 @@
+//! java.
+
+use crate::common::Reader;
+
+pub static READERS: &[Reader] = &[];

@@ -1,0 +1,5 @@
+//! javascript.
+
+use crate::common::Reader;
+
+pub static READERS: &[Reader] = &[];

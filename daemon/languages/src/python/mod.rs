@@ -1,0 +1,5 @@
+//! python.
+
+use crate::common::Reader;
+
+pub static READERS: &[Reader] = &[];

@@ -1,0 +1,5 @@
+//! rust.
+
+use crate::common::Reader;
+
+pub static READERS: &[Reader] = &[];

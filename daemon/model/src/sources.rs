@@ -1,0 +1,24 @@
+//! How queries, which do no I/O of their own, get at text.
+
+use std::io;
+use std::sync::Arc;
+
+use crate::ContentHash;
+
+/// The disk no longer has the bytes that a file was indexed from. Index it, and ask again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outdated {
+    pub path: String,
+}
+
+/// The repository's files at one revision. Paths are root-relative, with forward slashes.
+pub trait Sources: Sync {
+    /// Exactly the bytes that an indexed file's facts came from.
+    fn indexed(&self, path: &str, content: ContentHash) -> Result<Arc<[u8]>, Outdated>;
+
+    /// Any regular file inside the root, links resolved, whether or not it is indexed or ignored.
+    fn read(&self, path: &str) -> io::Result<Arc<[u8]>>;
+
+    /// The files that are not ignored under a folder (`""` is the root), sorted. Empty for a file.
+    fn files_under(&self, folder: &str) -> Vec<Arc<str>>;
+}
