@@ -1,1 +1,9 @@
 //! What is kept on disk, in redb.
+//!
+//! Records are plain bytes here: their owners give them meaning.
+
+mod database;
+mod index;
+
+pub use database::Error;
+pub use index::{Batch, IndexStore, Table};

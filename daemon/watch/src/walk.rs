@@ -1,0 +1,151 @@
+//! Lists a part of the disk, on the current rayon pool.
+//!
+//! Invariant: a folder is watched before it is listed. So an entry made at any moment is either in
+//! the list or in a later event.
+
+use std::fs::{self, Metadata};
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use imbl::OrdMap;
+
+use crate::ignores::{self, Ignores};
+use crate::watcher::Target;
+use crate::{Entry, Monitor, Stamp, Unusable, path, platform};
+
+/// Never listed, at any depth.
+const PRIVATE_NAMES: [&str; 4] = [".git", ".hg", ".svn", ".aracne"];
+
+/// Entries that decide what is listed beside and below them.
+pub(crate) const DECIDING_NAMES: [&str; 3] = [".gitignore", ".git", ".aracne"];
+
+/// A watched folder.
+#[derive(Clone)]
+pub(crate) enum Folder {
+    /// With the rules that apply to its entries.
+    Listed(Ignores),
+    /// A root of its own, or unreadable. It is watched only to see that change.
+    Closed,
+}
+
+#[derive(Default)]
+pub(crate) struct Found {
+    pub folders: Vec<(Arc<str>, Folder)>,
+    pub entries: Vec<(Arc<str>, Entry)>,
+    /// Files with several hard links, each watched by itself.
+    pub linked: Vec<Arc<str>>,
+}
+
+pub(crate) struct Walk<'a> {
+    root: &'a Path,
+    monitor: &'a Monitor,
+    earlier: &'a OrdMap<Arc<str>, Folder>,
+    found: Mutex<Found>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(root: &'a Path, monitor: &'a Monitor, earlier: &'a OrdMap<Arc<str>, Folder>) -> Self {
+        Self { root, monitor, earlier, found: Mutex::default() }
+    }
+
+    /// Finds whatever is at `location`, known as `path`, in a folder where `ignores` apply.
+    pub fn run(self, location: &Path, path: Arc<str>, ignores: &Ignores) -> Found {
+        let mut top = Found::default();
+        rayon::in_place_scope(|scope| match fs::symlink_metadata(location) {
+            Ok(metadata) if admits(&path, metadata.is_dir(), ignores) => {
+                self.visit(scope, location, path, Ok(metadata), ignores, &mut top)
+            }
+            _ => {}
+        });
+        self.keep(top);
+        self.found.into_inner().expect("no walker panics under the lock")
+    }
+
+    fn visit<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        location: &Path,
+        path: Arc<str>,
+        metadata: io::Result<Metadata>,
+        ignores: &Ignores,
+        found: &mut Found,
+    ) {
+        let entry = match metadata {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return,
+            Err(error) => Entry::Unusable(Unusable::Unreadable(error.kind())),
+            Ok(_) if !path.is_empty() && location.file_name().is_some_and(|name| name.to_str().is_none()) => {
+                Entry::Unusable(Unusable::NameNotUtf8)
+            }
+            Ok(metadata) if metadata.is_dir() => {
+                let ignores = ignores.clone();
+                return scope.spawn(move |scope| self.list(scope, path, ignores));
+            }
+            Ok(metadata) if metadata.is_symlink() => Entry::Unusable(Unusable::Symlink),
+            Ok(metadata) if !metadata.is_file() => Entry::Unusable(Unusable::Special),
+            Ok(metadata) if platform::has_other_names(&metadata) => {
+                // A write through another name is reported to that name's folder, not to this one.
+                self.monitor.watch(location, Target::File);
+                found.linked.push(path.clone());
+                Entry::File(Stamp::of(&fs::symlink_metadata(location).unwrap_or(metadata)))
+            }
+            Ok(metadata) => Entry::File(Stamp::of(&metadata)),
+        };
+        found.entries.push((path, entry));
+    }
+
+    fn list<'s>(&'s self, scope: &rayon::Scope<'s>, folder: Arc<str>, mut ignores: Ignores) {
+        let location = if folder.is_empty() { self.root.to_owned() } else { self.root.join(&*folder) };
+        self.monitor.watch(&location, Target::Folder);
+
+        let mut found = Found::default();
+        let entries = fs::read_dir(&location).and_then(|entries| {
+            entries.map(|entry| entry.map(|entry| (entry.file_name(), entry))).collect::<io::Result<Vec<_>>>()
+        });
+        let entries = match entries {
+            Ok(entries) => entries,
+            Err(error) => {
+                self.visit(scope, &location, folder.clone(), Err(error), &ignores, &mut found);
+                found.folders.push((folder, Folder::Closed));
+                return self.keep(found);
+            }
+        };
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        if !folder.is_empty() && (has(".aracne") || has(".git") && ignores::is_worktree(&location)) {
+            found.folders.push((folder, Folder::Closed));
+            return self.keep(found);
+        }
+        if has(".gitignore") {
+            let earlier = self.earlier.get(&folder).and_then(Folder::ignores);
+            ignores = ignores.with_file(&folder, &location.join(".gitignore"), earlier);
+        }
+        for (name, entry) in entries {
+            let path = path::join(&folder, &name.to_string_lossy());
+            if admits(&path, entry.file_type().is_ok_and(|kind| kind.is_dir()), &ignores) {
+                self.visit(scope, &entry.path(), path, entry.metadata(), &ignores, &mut found);
+            }
+        }
+        found.folders.push((folder, Folder::Listed(ignores)));
+        self.keep(found);
+    }
+
+    fn keep(&self, part: Found) {
+        let mut found = self.found.lock().expect("no walker panics under the lock");
+        found.folders.extend(part.folders);
+        found.entries.extend(part.entries);
+        found.linked.extend(part.linked);
+    }
+}
+
+impl Folder {
+    pub fn ignores(&self) -> Option<&Ignores> {
+        match self {
+            Self::Listed(ignores) => Some(ignores),
+            Self::Closed => None,
+        }
+    }
+}
+
+fn admits(path: &str, is_folder: bool, ignores: &Ignores) -> bool {
+    path.is_empty() || !(PRIVATE_NAMES.contains(&path::split(path).1) || ignores.excludes(path, is_folder))
+}
