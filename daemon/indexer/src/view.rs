@@ -1,0 +1,87 @@
+//! The repository at one revision.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use aracne_model::config::Config;
+use aracne_model::{ContentHash, Outdated, Sources};
+use aracne_topology::Graph;
+use aracne_watch::Listing;
+use imbl::OrdMap;
+
+use crate::source::Source;
+
+/// A larger file is not read whole, even to be searched.
+const MAX_READ_BYTES: u64 = 1 << 30;
+
+/// Immutable. Revisions share their structure, so a clone costs a few counters.
+#[derive(Clone)]
+pub struct View {
+    pub graph: Graph,
+    pub config: Arc<Config>,
+    /// Grows with every view published. Equal numbers mean the same view, within one run.
+    pub revision: u64,
+    pub(crate) root: Arc<Path>,
+    pub(crate) listing: Listing,
+    pub(crate) sources: OrdMap<Arc<str>, Arc<Source>>,
+    /// What would be indexed, and why it is not.
+    pub(crate) skips: OrdMap<Arc<str>, Arc<str>>,
+}
+
+/// A file or link that would be indexed, and why it is not.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Skipped {
+    pub path: String,
+    pub reason: String,
+}
+
+impl View {
+    pub(crate) fn empty(root: Arc<Path>, config: Arc<Config>) -> Self {
+        let (listing, sources, skips) = Default::default();
+        Self { graph: Graph::default(), config, revision: 0, root, listing, sources, skips }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Sorted by path.
+    pub fn skipped(&self) -> Vec<Skipped> {
+        let skipped = self.skips.iter();
+        skipped.map(|(path, reason)| Skipped { path: path.to_string(), reason: reason.to_string() }).collect()
+    }
+}
+
+impl Sources for View {
+    fn indexed(&self, path: &str, content: ContentHash) -> Result<Arc<[u8]>, Outdated> {
+        let source = self.sources.get(path).filter(|source| source.content == content);
+        source
+            .and_then(|source| source.bytes(&self.root, path))
+            .ok_or_else(|| Outdated { path: path.to_owned() })
+    }
+
+    fn read(&self, path: &str) -> io::Result<Arc<[u8]>> {
+        if let Some(bytes) = self.sources.get(path).and_then(|source| source.bytes(&self.root, path)) {
+            return Ok(bytes);
+        }
+        let mut location = self.root.join(path);
+        // The walk follows no link, so only a path that it did not list as a file can lead elsewhere.
+        if !matches!(self.listing.get(path), Some(aracne_watch::Entry::File(_))) {
+            location = location.canonicalize()?;
+            if !location.starts_with(&self.root) {
+                return Err(io::Error::new(io::ErrorKind::PermissionDenied, "outside the repository"));
+            }
+        }
+        Ok(aracne_watch::read(&location, MAX_READ_BYTES)?.bytes.into())
+    }
+
+    fn files_under(&self, folder: &str) -> Vec<Arc<str>> {
+        self.listing
+            .files_under(folder)
+            .map(|(path, _)| path)
+            .filter(|path| ***path != *folder)
+            .cloned()
+            .collect()
+    }
+}
