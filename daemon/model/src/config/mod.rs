@@ -11,6 +11,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::ResourceKind;
 pub use agents::{Agent, BlockedTool, Harness, HarnessAgents, Llm, McpTool, Plugin};
 pub use descriptions::{Descriptions, Lazy, Provider};
 pub use parse::ConfigError;
@@ -102,6 +103,8 @@ section! {
         /// Minutes without a request after which the daemon exits; 0 means never.
         idle_minutes: f64 = 60.0,
         watcher: Watcher = Watcher::Auto,
+        /// Folders to watch, past which the daemon compares with the disk instead; 0 means any number.
+        max_watches: usize = 0,
     }
 }
 
@@ -161,11 +164,6 @@ section! {
         max_symbol_lines: u32 = 160,
         pipe_passthrough: bool = true,
     }
-}
-
-choice! {
-    /// The kinds of resource, as users name them.
-    ResourceKind { Package, File, Function, Method, Struct, Interface, NamedType, Variable, Dependency, }
 }
 
 /// The kinds whose descriptions are written and searched unless the user says otherwise.

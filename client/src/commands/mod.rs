@@ -1,0 +1,85 @@
+//! The commands. Each has a module with its flags, its examples and a `run` that asks the daemon;
+//! adding one takes that module, a variant of [`Command`] and a line in [`Command::run`].
+
+mod daemon;
+mod grep;
+mod index;
+mod read;
+mod resources;
+
+use aracne_proto::version;
+use clap::Subcommand;
+
+use crate::cli::Shared;
+use crate::error::Result;
+use crate::output;
+use crate::session::Session;
+
+// `defer` builds the flags of only the command that was typed.
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Print declarations or files, with one line on each thing that they use
+    Read(read::Read),
+    /// Search names, descriptions and text
+    Grep(grep::Grep),
+    /// List the graph's resources
+    #[command(subcommand)]
+    Resource(resources::ResourceCommand),
+    /// Count the graph's nodes
+    #[command(subcommand)]
+    Node(resources::NodeCommand),
+    /// Print the whole graph, sorted
+    Export(resources::Export),
+    /// Build the index, or compare it with the disk and bring it up to date
+    Scan(index::Scan),
+    /// List the files in which the index and the disk differ; exit 1 if any
+    CheckUpdates(index::CheckUpdates),
+    /// Index one file again
+    UpdateFile(index::UpdateFile),
+    /// Show what is indexed, what was skipped, and how changes are noticed
+    Status(index::Status),
+    /// Start, stop or inspect this repository's daemon
+    #[command(subcommand)]
+    Daemon(daemon::DaemonCommand),
+    /// Run the daemon in the foreground
+    #[command(subcommand)]
+    Scanner(daemon::ScannerCommand),
+    /// Print the version
+    Version,
+}
+
+impl Command {
+    /// Returns the exit code.
+    pub async fn run(self, shared: &Shared) -> Result<i32> {
+        let session = || Session::new(shared);
+        match self {
+            Command::Read(it) => it.run(session()?).await,
+            Command::Grep(it) => it.run(session()?).await,
+            Command::Resource(it) => it.run(session()?).await,
+            Command::Node(it) => it.run(session()?).await,
+            Command::Export(it) => it.run(session()?).await,
+            Command::Scan(it) => it.run(shared).await,
+            Command::CheckUpdates(it) => it.run(session()?).await,
+            Command::UpdateFile(it) => it.run(session()?).await,
+            Command::Status(it) => it.run(session()?).await,
+            Command::Daemon(it) => it.run(shared).await,
+            Command::Scanner(it) => it.run(shared).await,
+            Command::Version if shared.json => {
+                output::print(format!("{}\n", serde_json::json!({ "version": version::current() })))
+                    .map(|()| 0)
+            }
+            Command::Version => output::print(format!("arac {}\n", version::current())).map(|()| 0),
+        }
+    }
+
+    /// `grep` keeps 1 for "nothing found".
+    pub fn failure_exit_code(&self) -> i32 {
+        if matches!(self, Command::Grep(_)) { 2 } else { 1 }
+    }
+}
+
+/// The exit code for a line that does not parse.
+pub fn misuse_exit_code(command: Option<&str>) -> i32 {
+    if matches!(command, Some("scan" | "grep")) { 2 } else { 1 }
+}

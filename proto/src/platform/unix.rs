@@ -1,0 +1,118 @@
+//! Linux, macOS and the BSDs.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::{env, io};
+
+use interprocess::local_socket::ListenerOptions;
+use tokio::signal::unix::{SignalKind, signal};
+
+/// `sun_path` holds 104 bytes on macOS, the last of them a NUL.
+const LONGEST_SOCKET_PATH: usize = 103;
+
+/// A socket's folder depends on the daemon's environment, so only the daemon's record can tell.
+pub fn fixed_socket(_name: &str) -> Option<PathBuf> {
+    None
+}
+
+/// A path for the socket `name`, in the first folder that is private and short enough.
+pub fn choose_socket(name: &str) -> io::Result<PathBuf> {
+    let shared = format!("aracne-{}", user());
+    let runtime = env::var_os("XDG_RUNTIME_DIR").map(|folder| Path::new(&folder).join("aracne"));
+    let mut failure = io::Error::other("no folder can hold the socket");
+    for folder in runtime.into_iter().chain([env::temp_dir().join(&shared), Path::new("/tmp").join(&shared)])
+    {
+        let socket = folder.join(name);
+        if !socket.is_absolute() || socket.to_str().is_none_or(|path| path.len() > LONGEST_SOCKET_PATH) {
+            continue;
+        }
+        let checked = match DirBuilder::new().mode(0o700).create(&folder) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+            _ => check_private(&socket),
+        };
+        match checked {
+            Ok(()) => return Ok(socket),
+            Err(error) => failure = error,
+        }
+    }
+    Err(failure)
+}
+
+pub fn check_private(socket: &Path) -> io::Result<()> {
+    let folder = socket.parent().unwrap_or(socket);
+    let metadata = fs::symlink_metadata(folder)?;
+    if metadata.is_dir() && metadata.uid() == user() && metadata.mode() & 0o077 == 0 {
+        return Ok(());
+    }
+    Err(io::Error::other(format!("{} is not a folder private to this user", folder.display())))
+}
+
+/// The socket's folder already keeps others out.
+pub fn restrict(options: ListenerOptions<'_>) -> io::Result<ListenerOptions<'_>> {
+    Ok(options)
+}
+
+fn user() -> u32 {
+    // SAFETY: `geteuid` takes nothing and cannot fail.
+    unsafe { libc::geteuid() }
+}
+
+/// Opens one of our files, refusing a symlink that a cloned repository may have put in its place.
+pub fn open_own_file(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
+    options.custom_flags(libc::O_NOFOLLOW).open(path)
+}
+
+/// Makes `command` outlive this process and its terminal, holding none of its pipes open.
+pub fn detach(command: &mut Command) {
+    let inherited: Vec<i32> = fs::read_dir("/dev/fd")
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .filter(|&descriptor| descriptor > libc::STDERR_FILENO)
+        .collect();
+    // SAFETY: between fork and exec this allocates nothing and makes only async-signal-safe calls.
+    unsafe {
+        command.current_dir("/").pre_exec(move || {
+            libc::setsid();
+            for &descriptor in &inherited {
+                libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
+            }
+            Ok(())
+        });
+    }
+}
+
+/// Runs `command` in this process's stead, so that signals meant for us reach it.
+pub fn become_program(command: &mut Command) -> io::Result<ExitStatus> {
+    Err(command.exec())
+}
+
+/// Starts listening for the system's requests to stop. The future ends at the first.
+pub fn termination() -> io::Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+/// Tells a file from another that later takes its path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileIdentity(u64, u64);
+
+impl FileIdentity {
+    pub fn of(path: &Path) -> Option<FileIdentity> {
+        fs::metadata(path).ok().map(|metadata| FileIdentity(metadata.dev(), metadata.ino()))
+    }
+}
+
+/// The canonical working folder, which is how the kernel gives it.
+pub fn working_folder() -> io::Result<PathBuf> {
+    env::current_dir()
+}
