@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use aracne_topology::CallCounts;
 use aracne_watch::Health;
 
 use crate::Shared;
@@ -23,6 +24,8 @@ pub struct Status {
     pub files: u64,
     /// Their total size.
     pub bytes: u64,
+    /// The calls written in them, by what they reach.
+    pub calls: CallCounts,
     pub files_parsed: u64,
     pub files_resolved: u64,
     pub snapshots_written: u64,
@@ -36,7 +39,14 @@ impl Status {
         let indexed =
             view.sources.values().filter(|file| file.extraction.is_ok() && !file.dialect.is_manifest);
         let (files, bytes) = indexed.fold((0, 0), |(files, bytes), file| (files + 1, bytes + file.size));
+        let mut calls = CallCounts::default();
+        for file in view.graph.files() {
+            calls.resolved += file.resolution.calls.resolved;
+            calls.external += file.resolution.calls.external;
+            calls.unresolved += file.resolution.calls.unresolved;
+        }
         Self {
+            calls,
             health: shared.monitor.health(),
             revision: view.revision,
             files,

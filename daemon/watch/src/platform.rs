@@ -51,6 +51,13 @@ mod system {
     }
 }
 
+/// Where case is ignored, a file renamed from `Pan.py` to `pan.py` still opens by its old name.
+pub(crate) fn is_misspelt(location: &std::path::Path) -> bool {
+    cfg!(any(target_os = "macos", windows))
+        && !location.is_symlink()
+        && location.canonicalize().is_ok_and(|real| real.file_name() != location.file_name())
+}
+
 /// Names the file system under `folder` if other machines can write to it. Such a mount reports our
 /// own writes, so it passes a probe, and stays silent about theirs.
 #[cfg(target_os = "linux")]

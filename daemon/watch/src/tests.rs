@@ -63,7 +63,7 @@ fn on_each_backend(case: impl Fn(&mut Disk)) {
         println!("{backend:?}");
         let mut disk = Disk::new(backend);
         case(&mut disk);
-        assert_eq!(disk.monitor.health().degraded.is_some(), backend == Backend::Poll);
+        assert_eq!(disk.monitor.health().watcher == "poll", backend == Backend::Poll);
     }
 }
 

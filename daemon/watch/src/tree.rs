@@ -30,7 +30,7 @@ impl Events {
     /// Adds an absolute path, as if an event had named it.
     pub fn add(&mut self, location: PathBuf) {
         if let Some(hints) = &mut self.0 {
-            hints.push(Hint::Entry(location));
+            hints.push(location);
         }
     }
 }
@@ -117,18 +117,12 @@ impl Tree {
         let mut touched = Touched::default();
         let mut places = BTreeMap::new();
         let mut named = Vec::new();
-        for hint in &hints {
-            let (Hint::Entry(location) | Hint::Written(location)) = hint;
-            let path = path::relative(&self.root, location);
-            let is_folder = || path.as_deref().is_some_and(|path| self.folders.contains_key(path));
-            if matches!(hint, Hint::Written(_)) && is_folder() {
-                continue;
-            }
+        for location in &hints {
             touched.config |= self.config_file == *location;
             if self.exclude_file.starts_with(location) || self.config_file.parent() == Some(location) {
                 places.insert(String::new(), self.root.clone());
             }
-            let Some(path) = path else { continue };
+            let Some(path) = path::relative(&self.root, location) else { continue };
             match path::split(&path) {
                 (folder, name) if DECIDING_NAMES.contains(&name) => {
                     places.insert(folder.to_owned(), self.root.join(folder))

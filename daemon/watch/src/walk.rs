@@ -53,7 +53,7 @@ impl<'a> Walk<'a> {
     pub fn run(self, location: &Path, path: Arc<str>, ignores: &Ignores) -> Found {
         let mut top = Found::default();
         rayon::in_place_scope(|scope| match fs::symlink_metadata(location) {
-            Ok(metadata) if admits(&path, metadata.is_dir(), ignores) => {
+            Ok(metadata) if admits(&path, metadata.is_dir(), ignores) && !platform::is_misspelt(location) => {
                 self.visit(scope, location, path, Ok(metadata), ignores, &mut top)
             }
             _ => {}

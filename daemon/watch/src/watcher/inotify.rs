@@ -116,10 +116,8 @@ impl Watcher for Inotify {
             let name = event.file_name().map(|name| OsStr::from_bytes(name.to_bytes()));
             owed = owed.saturating_sub(EVENT_HEADER_BYTES + name.map_or(0, OsStr::len));
             overflowed |= event.events().contains(ReadFlags::QUEUE_OVERFLOW);
-            let written = event.events().intersects(ReadFlags::MODIFY | ReadFlags::CLOSE_WRITE);
             for watched in watches.by_descriptor.get(&event.wd()).into_iter().flatten() {
-                let location = name.map_or_else(|| watched.to_path_buf(), |name| watched.join(name));
-                let hint = if written { Hint::Written(location) } else { Hint::Entry(location) };
+                let hint = name.map_or_else(|| watched.to_path_buf(), |name| watched.join(name));
                 if hints.last() != Some(&hint) {
                     hints.push(hint);
                 }

@@ -9,14 +9,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// A place to look at, by its absolute path.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Hint {
-    /// Something was made, removed, moved or given other permissions.
-    Entry(PathBuf),
-    /// Bytes were written. Some systems say this of a folder too, where it means nothing.
-    Written(PathBuf),
-}
+/// The absolute path of something that was made, written, removed, moved or given other permissions.
+pub(crate) type Hint = PathBuf;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Target {

@@ -63,12 +63,15 @@ impl Mail {
             Ok(event) => event,
             Err(error) => return self.lost = Some(Lost::Failed(into_io(error))),
         };
-        let written = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any));
-        for location in event.paths {
+        let is_write = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any));
+        // Some systems call a folder written whenever one of its entries changes.
+        for location in event.paths.into_iter().filter(|location| !(is_write && location.is_dir())) {
             if Marker::is_at(&location, marker_folder) {
                 self.markers.push(location);
+            } else if location == marker_folder {
+                self.lost = Some(Lost::Failed(io::Error::other("the folder of the markers changed")));
             } else {
-                self.hints.push(if written { Hint::Written(location) } else { Hint::Entry(location) });
+                self.hints.push(location);
             }
         }
     }
@@ -136,10 +139,7 @@ impl Watcher for Portable {
     }
 
     fn drain(&self) -> Result<Vec<Hint>, Lost> {
-        // The folder may have been made anew since the last drain, and would then be unwatched.
-        let marker = self
-            .watch(&self.marker_folder, Target::Settings)
-            .and_then(|()| Marker::create(&self.marker_folder));
+        let marker = Marker::create(&self.marker_folder);
         let is_awaited = |mail: &mut Mail| {
             mail.lost.is_none()
                 && !mail.closed
@@ -151,6 +151,10 @@ impl Watcher for Portable {
         mail.markers.clear();
         let (hints, lost) = (std::mem::take(&mut mail.hints), mail.lost.take());
         drop(mail);
+        if lost.is_some() || marker.is_err() {
+            // The folder may have been made anew, and would then be unwatched.
+            let _ = self.watch(&self.marker_folder, Target::Settings);
+        }
         match (marker, lost) {
             (Err(error), _) => Err(Lost::Failed(error)),
             (_, Some(lost)) => Err(lost),
