@@ -1,5 +1,95 @@
-//! rust.
+//! Rust: facts from source files, and the module rules of rustc and Cargo.
 
-use crate::common::Reader;
+mod attributes;
+mod cargo;
+mod conditions;
+mod declarations;
+mod docs;
+mod expressions;
+mod imports;
+mod inference;
+mod lowering;
+mod macros;
+mod manifest;
+mod module_tree;
+mod modules;
+mod paths;
+mod patterns;
+mod tokens;
+mod types;
 
-pub static READERS: &[Reader] = &[];
+use std::sync::LazyLock;
+
+use aracne_model::{
+    Checks, Dialect, Facts, Imported, Language, Modules, Name, Placement, Profile, Project, Site, Traits,
+};
+
+use crate::common::paths::{extension, file_name};
+use crate::common::{Builder, Format, Grammar, Node, Reader};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into());
+
+pub static READERS: &[Reader] = &[
+    source_reader(lowering::lower),
+    Reader {
+        dialect: Dialect { name: "Cargo.toml", label: "rust", language: &Rust, is_manifest: true },
+        accepts: |path| file_name(path) == "Cargo.toml",
+        format: Format::Manifest(manifest::read),
+    },
+];
+
+const fn source_reader(lower: fn(&mut Builder<'_>, Node<'_>)) -> Reader {
+    Reader {
+        dialect: Dialect { name: "rust", label: "rust", language: &Rust, is_manifest: false },
+        accepts: |path| extension(path) == "rs",
+        format: Format::Source { grammar: &GRAMMAR, lower },
+    }
+}
+
+static PROFILE: Profile = Profile {
+    family: "rust",
+    separator: "::",
+    traits: Traits::IDS_FOLLOW_TYPE,
+    checks: Checks::MODULE_MEMBERS.union(Checks::ARGUMENTS).union(Checks::OBLIGATIONS),
+    dereference: Some(Name::constant("Target")),
+    top_type: Some(Name::constant("__any")),
+    future: Some(Name::constant("__future")),
+    tuple: Some(Name::constant("__tuple")),
+    interface_word: "trait",
+    ..Profile::BASIC
+};
+
+struct Rust;
+
+impl Language for Rust {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn prelude(&self) -> &'static Facts {
+        static PRELUDE: LazyLock<Facts> =
+            LazyLock::new(|| source_reader(lowering::lower_prelude).prelude(include_str!("prelude.rs.txt")));
+        &PRELUDE
+    }
+
+    fn place(&self, path: &str, project: &dyn Project) -> Placement {
+        modules::place(path, project)
+    }
+
+    fn import(&self, specifier: &str, from: Site<'_>, project: &dyn Modules) -> Imported {
+        modules::import(specifier, from, project)
+    }
+
+    /// An exported macro is a member of its crate's root, wherever it is defined.
+    fn submodule(&self, module: &str, name: &str, project: &dyn Modules) -> Option<Imported> {
+        modules::macro_in(module, name, project)
+    }
+
+    fn global(&self, name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
+        modules::global(name, from, project)
+    }
+
+    fn enabled(&self, condition: &str, site: Site<'_>, project: &dyn Modules) -> bool {
+        modules::enabled(condition, site.path, project)
+    }
+}
