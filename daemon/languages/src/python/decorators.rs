@@ -1,0 +1,62 @@
+//! What decorators make of a function. One that we do not know is taken to keep its result, but not its parameters.
+
+use aracne_model::Flags;
+
+use super::lowerer::Lowerer;
+use crate::common::Node;
+
+/// These leave a function's parameters as they are, and register it nowhere.
+const TRANSPARENT: &[&str] = &["cache", "deprecated", "final", "lru_cache", "no_type_check", "override"];
+
+#[derive(Default)]
+pub struct Decorators {
+    pub flags: Flags,
+    pub is_static: bool,
+    pub is_overload: bool,
+    /// A property's setter or deleter.
+    pub is_accessor: bool,
+    pub is_context_manager: bool,
+    pub is_fixture: bool,
+}
+
+/// The expressions after each `@`.
+pub fn decorators_of(whole: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    whole.children().filter(|child| child.kind() == "decorator").filter_map(Node::first_child)
+}
+
+impl<'s> Lowerer<'_, 's> {
+    pub fn decorator_name(&self, decorator: Node<'_>) -> &'s str {
+        self.last_name(decorator.field("function").unwrap_or(decorator))
+    }
+
+    pub fn read_decorators(&self, whole: Node<'_>) -> Decorators {
+        let mut found = Decorators::default();
+        for name in decorators_of(whole).map(|decorator| self.decorator_name(decorator)) {
+            if name.starts_with("abstract") {
+                found.flags |= Flags::ABSTRACT;
+            }
+            match name.strip_prefix("abstract").unwrap_or(name) {
+                "method" if name == "abstractmethod" => {}
+                "staticmethod" => (found.is_static, found.flags) = (true, found.flags | Flags::STATIC),
+                "classmethod" => found.flags |= Flags::STATIC,
+                "classproperty" => found.flags |= Flags::STATIC | Flags::GETTER,
+                "overload" => found.is_overload = true,
+                "setter" | "deleter" | "getter" => {
+                    (found.is_accessor, found.flags) = (true, found.flags | Flags::GETTER)
+                }
+                "contextmanager" | "asynccontextmanager" => found.is_context_manager = true,
+                name if name.ends_with("property") || name == "reify" => found.flags |= Flags::GETTER,
+                name if TRANSPARENT.contains(&name) => {}
+                name => {
+                    found.is_fixture |= name == "fixture";
+                    found.flags |= Flags::DECORATED | Flags::UNCHECKED;
+                }
+            }
+        }
+        found
+    }
+
+    pub fn lower_decorators(&mut self, whole: Node<'_>) {
+        decorators_of(whole).for_each(|decorator| _ = self.expression(decorator));
+    }
+}
