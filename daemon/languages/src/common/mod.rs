@@ -2,6 +2,7 @@
 
 mod builder;
 pub mod docs;
+pub mod licence;
 mod narrowing;
 pub mod paths;
 mod reader;

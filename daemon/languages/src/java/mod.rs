@@ -1,5 +1,89 @@
-//! java.
+//! Java. Types, methods and variables are three spaces of names, and methods overload.
 
-use crate::common::Reader;
+mod classes;
+mod expressions;
+mod javadoc;
+mod lombok;
+mod lowering;
+mod members;
+mod modules;
+mod names;
+mod statements;
+mod types;
 
-pub static READERS: &[Reader] = &[];
+use std::sync::LazyLock;
+
+use aracne_model::{
+    Checks, Dialect, Facts, Imported, Language, Modules, Name, Placement, Profile, Project, Site, Traits,
+};
+
+use crate::common::{Builder, Format, Grammar, Node, Reader, paths};
+
+pub static READERS: &[Reader] = &[reader(lowering::lower)];
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
+
+static PROFILE: Profile = Profile {
+    family: "java",
+    traits: Traits::PACKAGES
+        .union(Traits::IMPLICIT_THIS)
+        .union(Traits::OVERLOADS)
+        .union(Traits::FUNCTIONAL_INTERFACES),
+    checks: Checks::all(),
+    constructor: Some(Name::constant(members::CONSTRUCTOR)),
+    top_type: Some(Name::constant("Object")),
+    conversions: &[
+        boxing("__boolean", "Boolean"),
+        boxing("__byte", "Byte"),
+        boxing("__char", "Character"),
+        boxing("__short", "Short"),
+        boxing("__int", "Integer"),
+        boxing("__long", "Long"),
+        boxing("__float", "Float"),
+        boxing("__double", "Double"),
+    ],
+    ..Profile::BASIC
+};
+
+static PRELUDE: LazyLock<Facts> =
+    LazyLock::new(|| reader(lowering::lower_prelude).prelude(include_str!("prelude.java.txt")));
+
+const fn boxing(primitive: &str, class: &str) -> (Name, Name) {
+    (Name::constant(primitive), Name::constant(class))
+}
+
+const fn reader(lower: fn(&mut Builder<'_>, Node<'_>)) -> Reader {
+    Reader {
+        dialect: Dialect { name: "java", label: "java", language: &Java, is_manifest: false },
+        accepts: |path| paths::extension(path) == "java",
+        format: Format::Source { grammar: &GRAMMAR, lower },
+    }
+}
+
+struct Java;
+
+impl Language for Java {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn prelude(&self) -> &'static Facts {
+        &PRELUDE
+    }
+
+    fn place(&self, path: &str, project: &dyn Project) -> Placement {
+        modules::place(path, project)
+    }
+
+    fn import(&self, specifier: &str, _from: Site<'_>, project: &dyn Modules) -> Imported {
+        modules::import(specifier, project)
+    }
+
+    fn submodule(&self, module: &str, name: &str, project: &dyn Modules) -> Option<Imported> {
+        modules::submodule(module, name, project)
+    }
+
+    fn global(&self, name: &str, _from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
+        modules::global(name, project)
+    }
+}

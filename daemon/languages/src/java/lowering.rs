@@ -1,0 +1,171 @@
+//! The walk over one file: its package, its imports, and the state that the other parts share.
+
+use aracne_model::{ExprId, Flags, Kind, Spaces, SymbolId, TextId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::names::Segments;
+use super::{javadoc, modules};
+use crate::common::{Builder, Node, licence};
+
+pub(super) struct Lowering<'b, 's, 't> {
+    pub b: &'b mut Builder<'s>,
+    /// Lowered last, when it is known which names are called.
+    pub imports: Vec<Node<'t>>,
+    /// Methods that are called with no receiver, and other names that are read with none.
+    pub called: FxHashSet<TextId>,
+    pub read: FxHashSet<TextId>,
+    /// The fields and static imports that a `case` label may name.
+    pub constants: FxHashSet<TextId>,
+    /// How many anonymous classes each class has had so far.
+    pub anonymous_counts: FxHashMap<SymbolId, u32>,
+    /// What the switches around this point yield, the innermost's last.
+    pub yielded: Vec<ExprId>,
+    pub uses_lombok: bool,
+}
+
+/// The prelude's types that have no more members than it shows, so that their subtypes can be checked.
+const COMPLETE: [&str; 11] = [
+    "AutoCloseable",
+    "Callable",
+    "Cloneable",
+    "Closeable",
+    "Comparable",
+    "Enum",
+    "Iterable",
+    "Object",
+    "Record",
+    "Runnable",
+    "Serializable",
+];
+
+pub(super) fn lower(b: &mut Builder<'_>, root: Node<'_>) {
+    let mut lowering = Lowering {
+        b,
+        imports: Vec::new(),
+        called: FxHashSet::default(),
+        read: FxHashSet::default(),
+        constants: FxHashSet::default(),
+        anonymous_counts: FxHashMap::default(),
+        yielded: Vec::new(),
+        uses_lombok: false,
+    };
+    lowering.children(root);
+    for declaration in std::mem::take(&mut lowering.imports) {
+        lowering.import(declaration);
+    }
+}
+
+pub(super) fn lower_prelude(b: &mut Builder<'_>, root: Node<'_>) {
+    lower(b, root);
+    for id in b.facts().symbol_ids().skip(1) {
+        let is_type = b.facts().symbol(id).kind.holds_methods();
+        let is_partial = is_type && !COMPLETE.contains(&b.facts().symbol_text(id));
+        b.flag(id, if is_partial { Flags::OPEN | Flags::UNCHECKED } else { Flags::UNCHECKED });
+    }
+}
+
+impl<'t> Lowering<'_, '_, 't> {
+    pub fn package(&mut self, declaration: Node<'t>) {
+        for part in declaration.children() {
+            match Segments::of(part) {
+                Some(segments) => modules::note_package(self.b, &segments.joined()),
+                None => drop(self.lower(part)),
+            }
+        }
+        let doc = javadoc::above(declaration);
+        if !licence::is_licence(&doc) {
+            self.b.describe(SymbolId::FILE, &doc);
+        }
+    }
+
+    pub fn defer_import(&mut self, declaration: Node<'t>) {
+        let Some(path) = declaration.first_child() else { return };
+        self.uses_lombok |= path.bytes().starts_with(b"lombok");
+        if let Some(name) = path.field("name").filter(|_| declaration.has("static")) {
+            let name = self.b.word(name).text;
+            self.constants.insert(name);
+        }
+        self.imports.push(declaration);
+    }
+
+    fn import(&mut self, declaration: Node<'t>) -> Option<()> {
+        let segments = Segments::of(declaration.first_child()?)?;
+        let (is_static, is_glob) = (declaration.has("static"), declaration.has("asterisk"));
+        if is_glob {
+            let source = self.imported(&segments, usize::from(is_static));
+            let glob = self.b.glob(source);
+            self.finish_import(glob, declaration);
+            return Some(());
+        }
+        if !is_static {
+            let ty = self.imported(&segments, 1);
+            self.declare_import(declaration, *segments.nodes.last()?, ty, Spaces::TYPE);
+            return Some(());
+        }
+        // One static import brings in the methods, the field and the type of its name.
+        let mut owner = segments;
+        let name = owner.nodes.pop().filter(|_| !owner.nodes.is_empty())?;
+        let (class, mut word) = (self.imported(&owner, 1), self.b.word(name));
+        let uses = [(&self.called, Spaces::METHOD), (&self.read, Spaces::VALUE | Spaces::TYPE)];
+        let spaces = match uses.map(|(names, spaces)| names.contains(&word.text).then_some(spaces)) {
+            [None, None] => [Some(Spaces::all()), None],
+            used => used,
+        };
+        for spaces in spaces.into_iter().flatten() {
+            let member = self.b.member(class, word, spaces);
+            self.declare_import(declaration, name, member, spaces);
+            word = word.unplaced();
+        }
+        Some(())
+    }
+
+    fn declare_import(&mut self, declaration: Node<'t>, name: Node<'t>, value: ExprId, spaces: Spaces) {
+        let import = self.declare(Kind::Import, name, spaces);
+        self.b.symbol(import).value = value;
+        self.finish_import(import, declaration);
+    }
+
+    fn finish_import(&mut self, import: SymbolId, declaration: Node<'t>) {
+        self.b.flag(import, Flags::FILE_PRIVATE);
+        self.b.detail(import).span = declaration.span();
+    }
+
+    pub fn declare(&mut self, kind: Kind, name: Node<'t>, spaces: Spaces) -> SymbolId {
+        let word = self.b.word(name);
+        let symbol = match kind {
+            Kind::Local => self.b.declare_from_here(kind, word),
+            _ => self.b.declare(kind, word),
+        };
+        self.b.symbol(symbol).spaces = spaces;
+        symbol
+    }
+
+    /// Declares a member that the compiler, or Lombok, writes.
+    pub fn implicit(&mut self, class: SymbolId, kind: Kind, name: &str, ty: ExprId) -> SymbolId {
+        let word = self.b.made_up(name);
+        let member = self.b.declare_member(class, kind, word);
+        let symbol = self.b.symbol(member);
+        symbol.ty = ty;
+        symbol.spaces = match kind {
+            Kind::Function => Spaces::METHOD,
+            Kind::Field => Spaces::VALUE,
+            _ => Spaces::TYPE,
+        };
+        member
+    }
+
+    pub fn children(&mut self, node: Node<'t>) {
+        for child in node.children() {
+            self.lower(child);
+        }
+    }
+
+    pub fn field(&mut self, node: Node<'t>, name: &'static str) -> ExprId {
+        node.field(name).map_or(ExprId::UNKNOWN, |child| self.lower(child))
+    }
+
+    /// The value of the first child. The others are lowered for their references.
+    pub fn inner(&mut self, node: Node<'t>) -> ExprId {
+        node.children().map(|child| self.lower(child)).reduce(|first, _| first).unwrap_or(ExprId::UNKNOWN)
+    }
+}
