@@ -13,6 +13,7 @@ use std::{env, process};
 
 use clap::CommandFactory;
 
+pub use crate::session::channel;
 use crate::cli::Cli;
 use crate::error::{Error, Result};
 

@@ -3,7 +3,7 @@
 //! Invariant: a question gets its answer whether the daemon is running, absent, outdated, just
 //! stopping or out of reach. The quick case is one connect and one round trip.
 
-mod channel;
+pub mod channel;
 pub mod launch;
 mod waiting;
 
