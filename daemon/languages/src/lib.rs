@@ -62,3 +62,14 @@ pub fn extract(dialect: &Dialect, source: &[u8]) -> Result<Facts, Skip> {
 pub fn bare_parse(dialect: &Dialect, source: &[u8]) {
     reader(dialect).bare_parse(source);
 }
+
+/// A source file's syntax tree, for work on a language.
+pub fn debug_tree(dialect: &Dialect, source: &[u8]) -> String {
+    match reader(dialect).format {
+        common::Format::Source { grammar, .. } => match common::Tree::parse(grammar, source) {
+            Ok(tree) => tree.root().children().map(|child| format!("{child:?}\n")).collect(),
+            Err(Skip(reason)) => reason,
+        },
+        common::Format::Manifest(_) => String::new(),
+    }
+}

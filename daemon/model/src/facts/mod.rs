@@ -16,6 +16,9 @@ pub use texts::Texts;
 
 use crate::Name;
 
+/// How many of a file's syntax errors are kept.
+pub const MAX_ERROR_LINES: usize = 5;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Facts {
     pub texts: Texts,

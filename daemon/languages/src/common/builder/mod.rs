@@ -17,8 +17,6 @@ use scopes::Scopes;
 
 use super::Node;
 
-const REPORTED_ERRORS: usize = 5;
-
 /// An identifier, and where it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Word {
@@ -134,7 +132,7 @@ impl<'s> Builder<'s> {
     pub(super) fn syntax_errors(&mut self, positions: &[u32]) {
         let mut lines: Vec<u32> = positions.iter().map(|&at| self.line(at)).collect();
         lines.dedup();
-        lines.truncate(REPORTED_ERRORS);
+        lines.truncate(aracne_model::MAX_ERROR_LINES);
         self.facts.error_lines = lines;
     }
 

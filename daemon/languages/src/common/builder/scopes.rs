@@ -118,21 +118,21 @@ impl Builder<'_> {
     pub(super) fn bind_names(&mut self) {
         for (id, scope) in std::mem::take(&mut self.scopes.uses) {
             if let Expr::Name { name, spaces, at, .. } = self.facts.expr(id)
-                && let Some(symbol) = self.binding(id, scope, name, spaces)
+                && let Some(symbol) = self.binding(id, at, scope, name, spaces)
             {
                 self.facts.exprs[id.index()] = Expr::Bound { symbol, at };
             }
         }
     }
 
-    fn binding(&self, user: ExprId, scope: u32, name: TextId, spaces: Spaces) -> Option<SymbolId> {
+    fn binding(&self, user: ExprId, at: u32, scope: u32, name: TextId, spaces: Spaces) -> Option<SymbolId> {
         for scope in self.scopes.outward(scope) {
             let mut latest_first = self.scopes.named(scope, name).iter().rev();
             let found = latest_first
                 .find(|&&(id, from)| from <= user && self.facts.symbol(id).spaces.intersects(spaces));
             let Some(&(id, _)) = found else { continue };
             let symbol = self.facts.symbol(id);
-            if symbol.is(Flags::IN_BLOCK) {
+            if symbol.is(Flags::IN_BLOCK) || self.is_seen_from_class_body(id, user, at) {
                 return Some(id);
             }
             if self.facts.symbol(symbol.parent).kind == Kind::Module
@@ -142,5 +142,20 @@ impl Builder<'_> {
             }
         }
         None
+    }
+
+    /// A class's body and its methods' signatures see the members declared above them.
+    fn is_seen_from_class_body(&self, member: SymbolId, user: ExprId, at: u32) -> bool {
+        let (facts, symbol) = (&self.facts, self.facts.symbol(member));
+        if !self.profile.has(Traits::CLASS_BODY_SCOPE) || !facts.symbol(symbol.parent).kind.holds_methods() {
+            return false;
+        }
+        let mut between = facts.ancestry(facts.owner(user)).take_while(|&id| id != symbol.parent);
+        symbol.at < at
+            && between.all(|id| match facts.symbol(id).kind {
+                Kind::Lambda => false,
+                Kind::Function => id != member && at < facts.detail(id).body,
+                _ => id != member,
+            })
     }
 }

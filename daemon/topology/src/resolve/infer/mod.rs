@@ -1,0 +1,10 @@
+//! From an expression to its type.
+
+mod calls;
+mod expressions;
+mod generics;
+mod overloads;
+mod symbols;
+
+pub use calls::Call;
+pub use generics::Variables;

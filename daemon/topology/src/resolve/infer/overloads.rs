@@ -1,0 +1,322 @@
+//! Chooses between functions of one name: by the number of arguments, and then by their types.
+
+use aracne_model::{Expr, Flags, Kind, Name, Traits};
+
+use super::calls::Call;
+use crate::resolve::arguments::matching;
+use crate::resolve::lookup::{could_be_same, keep_if_any};
+use crate::resolve::prelude::PRELUDE;
+use crate::resolve::types::{Hit, Named, Ty};
+use crate::resolve::{Few, Resolver};
+use crate::view::Decl;
+
+/// How well an argument suits a parameter, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    No,
+    Converted,
+    /// We cannot tell; or anything would do, which is as weak a reason to choose it.
+    Weak,
+    Subtype,
+    Exact,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    hit: Hit<'a>,
+    wanted: &'a [Ty<'a>],
+    fits: &'a [Fit],
+    is_variadic: bool,
+}
+
+impl<'a> Resolver<'a> {
+    /// One hit, or those that we cannot tell apart.
+    pub(super) fn best_overloads(&mut self, named: &'a Named<'a>, call: Call<'a>) -> Ty<'a> {
+        let shape = |hit: Hit<'a>| {
+            matching(&call.file.facts, call.arguments, &hit.decl.file.facts, hit.decl.id, named.is_bound)
+        };
+        let mut hits = Few::from_slice(named.hits);
+        keep_if_any(&mut hits, |hit| hit.decl.symbol().kind.is_callable());
+        keep_if_any(&mut hits, |hit| !hit.decl.symbol().is(Flags::IMPLEMENTATION));
+        keep_if_any(&mut hits, |hit| shape(hit).misfit.is_none());
+        if hits.len() > 1 {
+            let mut candidates: Few<Candidate<'a>> =
+                hits.iter().map(|&hit| self.weigh(named, hit, call, shape(hit).is_variadic)).collect();
+            keep_if_any(&mut candidates, |one| !one.fits.contains(&Fit::No));
+            if self.has(Traits::OVERLOADS)
+                || (named.is_ambiguous()
+                    && named.hits[0].decl.file.id != PRELUDE
+                    && self.has(Traits::IDS_FOLLOW_TYPE))
+            {
+                self.keep_most_specific(&mut candidates);
+            } else {
+                candidates.truncate(1);
+            }
+            hits = candidates.iter().map(|one| one.hit).collect();
+        }
+        self.named(Named { hits: self.hits(&hits).hits, ..*named })
+    }
+
+    fn weigh(
+        &mut self,
+        named: &Named<'a>,
+        hit: Hit<'a>,
+        call: Call<'a>,
+        mut is_variadic: bool,
+    ) -> Candidate<'a> {
+        let (mut wanted, mut fits) = (self.parameter_types(named, hit, call), Few::new());
+        let parameters = self.explicit_parameters(hit.decl);
+        let whole = parameters.clone().last().filter(|_| is_variadic && parameters.count() == wanted.len());
+        for (index, argument) in call.arguments().enumerate() {
+            let is_spread = matches!(call.file.facts.expr(argument), Expr::Spread { .. });
+            let actual = if is_spread { Ty::Unknown } else { self.value(call.file, argument) };
+            wanted[index] = self.substitute(wanted[index], hit.bindings);
+            // An array may stand for all of the remaining arguments.
+            if let Some(rest) = whole.filter(|_| index + 1 == wanted.len() && self.has(Traits::OVERLOADS)) {
+                let array = self.parameter_type(rest);
+                if self.fit(actual, array) >= Fit::Subtype && actual != Ty::Null {
+                    (wanted[index], is_variadic) = (array, false);
+                }
+            }
+            fits.push(self.fit(actual, wanted[index]));
+        }
+        Candidate {
+            hit,
+            wanted: self.arena.alloc_slice_copy(&wanted),
+            fits: self.arena.alloc_slice_copy(&fits),
+            is_variadic,
+        }
+    }
+
+    fn keep_most_specific(&mut self, candidates: &mut Few<Candidate<'a>>) {
+        keep_if_any(candidates, |one| !one.is_variadic);
+        keep_if_any(candidates, |one| !one.fits.contains(&Fit::Converted));
+        let all = candidates.clone();
+        let mut index = 0;
+        keep_if_any(candidates, |one| {
+            index += 1;
+            !all.iter().enumerate().any(|(other_index, other)| {
+                other_index + 1 != index && self.beats(other, &one, other_index < index)
+            })
+        });
+    }
+
+    /// `is_nearer`: it was found first, so with the same parameters it overrides the other.
+    fn beats(&mut self, one: &Candidate<'a>, other: &Candidate<'a>, is_nearer: bool) -> bool {
+        let pairs = || one.fits.iter().zip(other.fits).zip(one.wanted.iter().zip(other.wanted));
+        let (mut is_better, mut is_same) = (false, true);
+        for ((fit, other_fit), (&wanted, &other_wanted)) in pairs() {
+            if fit < other_fit {
+                return false;
+            }
+            if fit > other_fit {
+                is_better = true;
+            } else if !is_same_parameter(wanted, other_wanted) {
+                // The narrower type wins only where the argument is known to fit both.
+                let is_narrower = *fit != Fit::Weak && self.fit(wanted, other_wanted) >= Fit::Subtype;
+                (is_better, is_same) = (is_better || is_narrower, false);
+            }
+        }
+        is_better || (is_same && is_nearer && self.has(Traits::OVERLOADS))
+    }
+
+    pub(in crate::resolve) fn fit(&mut self, actual: Ty<'a>, wanted: Ty<'a>) -> Fit {
+        match (actual, wanted) {
+            (Ty::Unknown | Ty::Missing, _) | (_, Ty::Unknown) => Fit::Weak,
+            (_, Ty::Either(alternatives)) => {
+                alternatives.iter().map(|&one| self.fit(actual, one)).max().unwrap_or(Fit::No)
+            }
+            (Ty::Either(alternatives), _) => {
+                let fits: Few<Fit> = alternatives.iter().map(|&one| self.fit(one, wanted)).collect();
+                let known = fits.iter().copied().filter(|&fit| fit != Fit::Weak);
+                if self.has(Traits::OVERLOADS) {
+                    known.min().unwrap_or(Fit::Weak)
+                } else {
+                    fits.into_iter().max().unwrap_or(Fit::No)
+                }
+            }
+            (Ty::Null, Ty::Instance(class, _)) if self.is_primitive(class) => Fit::No,
+            (Ty::Null, Ty::Null) => Fit::Exact,
+            (_, Ty::Null) => Fit::No,
+            (Ty::Instance(class, _), _) if self.is_primitive(class) && self.takes_anything(wanted) => {
+                Fit::Converted
+            }
+            (_, Ty::Parameter(_)) if actual == wanted => Fit::Exact,
+            (_, Ty::Parameter(parameter)) if parameter.symbol().kind == Kind::TypeParameter => {
+                let bounds = self
+                    .written_bases(parameter)
+                    .iter()
+                    .filter(|bound| !matches!(bound, Ty::Parameter(_) | Ty::Either(_)));
+                let is_excluded = self.has(Traits::OVERLOADS)
+                    && bounds.into_iter().any(|&bound| self.fit(actual, bound) == Fit::No);
+                if is_excluded { Fit::No } else { Fit::Weak }
+            }
+            (_, Ty::Parameter(class)) => self.fit(actual, Ty::Instance(class, &[])),
+            _ if self.takes_anything(wanted) => {
+                if could_be_same(actual, wanted) && matches!(actual, Ty::Instance(..)) {
+                    Fit::Exact
+                } else {
+                    Fit::Weak
+                }
+            }
+            (Ty::Null, _) => {
+                if self.has(Traits::OVERLOADS) {
+                    Fit::Subtype
+                } else {
+                    Fit::Weak
+                }
+            }
+            (Ty::Named(_) | Ty::Signature(_), _) => self.function_fit(actual, wanted),
+            (Ty::Type(actual), Ty::Type(wanted)) => self.fit(*actual, *wanted),
+            (Ty::Tuple(ones), Ty::Tuple(others)) => {
+                if ones.len() == others.len() {
+                    Fit::Subtype
+                } else {
+                    Fit::No
+                }
+            }
+            (_, Ty::Signature(_)) => {
+                if self.called_through(actual).is_some() || !matches!(actual, Ty::Instance(..) | Ty::Tuple(_))
+                {
+                    Fit::Weak
+                } else {
+                    Fit::No
+                }
+            }
+            (_, Ty::Instance(class, arguments)) => self.class_fit(actual, class, arguments),
+            (_, Ty::External(outside)) => {
+                let views = self.supertypes(actual);
+                let is_named_so =
+                    |view: &Ty<'a>| matches!(view, Ty::External(other) if other.name == outside.name);
+                match views.iter().position(is_named_so) {
+                    Some(0) => Fit::Exact,
+                    Some(_) => Fit::Subtype,
+                    None if self.has(Traits::IDS_FOLLOW_TYPE) && !could_be_same(actual, wanted) => Fit::No,
+                    None if self.has(Traits::OVERLOADS)
+                        && views.iter().all(|&view| self.has_known_bases(view)) =>
+                    {
+                        Fit::No
+                    }
+                    None => Fit::Weak,
+                }
+            }
+            _ => Fit::Weak,
+        }
+    }
+
+    fn function_fit(&mut self, function: Ty<'a>, wanted: Ty<'a>) -> Fit {
+        let Some(signature) = self.signature_of(wanted) else {
+            let is_plainly_not = match wanted {
+                Ty::Instance(class, _) => {
+                    class.symbol().kind != Kind::Interface
+                        || class.file.id != PRELUDE
+                        || !self.has(Traits::OVERLOADS)
+                }
+                _ => matches!(wanted, Ty::Tuple(_)),
+            };
+            return if is_plainly_not
+                && !matches!(wanted, Ty::Instance(class, _) if class.name() == "Function")
+            {
+                Fit::No
+            } else {
+                Fit::Weak
+            };
+        };
+        let lambda = function
+            .first_hit()
+            .filter(|hit| hit.decl.symbol().kind == Kind::Lambda && self.has(Traits::OVERLOADS));
+        let is_miscounted =
+            lambda.is_some_and(|hit| self.explicit_parameters(hit.decl).count() + 1 != signature.len());
+        if is_miscounted { Fit::No } else { Fit::Subtype }
+    }
+
+    fn class_fit(&mut self, actual: Ty<'a>, class: Decl<'a>, arguments: &'a [Ty<'a>]) -> Fit {
+        if let Some(given) = self.view_as(actual, class) {
+            let is_exact = matches!(actual, Ty::Instance(other, _) | Ty::Parameter(other) if other == class);
+            let mut fit = if is_exact { Fit::Exact } else { Fit::Subtype };
+            for (&given, &wanted) in
+                given.iter().zip(arguments).filter(|&(&given, &wanted)| !could_be_same(given, wanted))
+            {
+                fit = if matches!(self.fit(given, wanted), Fit::No | Fit::Converted) {
+                    Fit::No
+                } else {
+                    fit.min(Fit::Subtype)
+                };
+            }
+            return fit;
+        }
+        if let Ty::Instance(from, _) = actual
+            && let Some(converted) = self.builtin_instance(self.conversion(from), &[])
+            && self.view_as(converted, class).is_some()
+        {
+            return Fit::Converted;
+        }
+        let views = self.supertypes(actual);
+        let is_structural = class.symbol().kind != Kind::Class
+            && !self.has(Traits::OVERLOADS)
+            && !self.has(Traits::IDS_FOLLOW_TYPE);
+        let is_builtin = |view: &Ty<'a>| matches!(view, Ty::Instance(one, _) if one.file.id == PRELUDE);
+        let may_be = |view: &Ty<'a>| match view {
+            Ty::Unknown | Ty::Projection(..) | Ty::Type(_) | Ty::Module(_) => true,
+            // An outside type is never one of ours. One that has a name is not a final class of another.
+            Ty::External(outside) => {
+                class.file.id == PRELUDE
+                    && (outside.name.is_empty()
+                        || class.symbol().kind == Kind::Interface
+                        || class.symbol().is(Flags::ABSTRACT))
+            }
+            Ty::Instance(one, _) => one.symbol().kind == Kind::Object && !self.has(Traits::OVERLOADS),
+            _ => false,
+        };
+        let is_loose = is_structural && !(views.first().is_some_and(is_builtin) && class.file.id == PRELUDE);
+        if is_loose || views.iter().any(may_be) { Fit::Weak } else { Fit::No }
+    }
+
+    fn has_known_bases(&self, view: Ty<'a>) -> bool {
+        match view {
+            Ty::Instance(class, _) => class.file.id != PRELUDE || class.name().starts_with("__"),
+            _ => matches!(view, Ty::Parameter(_) | Ty::Both(_)),
+        }
+    }
+
+    fn takes_anything(&mut self, wanted: Ty<'a>) -> bool {
+        match wanted {
+            Ty::Instance(class, _) => {
+                class.file.id == PRELUDE && Some(name_of(class)) == self.profile.top_type
+            }
+            Ty::Parameter(parameter) => {
+                parameter.symbol().kind == Kind::TypeParameter && self.written_bases(parameter).is_empty()
+            }
+            _ => false,
+        }
+    }
+
+    /// A prelude type that the language cannot spell as a class, and that converts to one.
+    fn is_primitive(&self, class: Decl<'a>) -> bool {
+        class.name().starts_with("__") && self.conversion(class).is_some()
+    }
+
+    fn conversion(&self, class: Decl<'a>) -> Option<Name> {
+        let name = (class.file.id == PRELUDE).then(|| name_of(class))?;
+        let partner =
+            |&(one, other): &(Name, Name)| (one == name).then_some(other).or((other == name).then_some(one));
+        self.profile.conversions.iter().find_map(partner)
+    }
+}
+
+fn name_of(decl: Decl<'_>) -> Name {
+    decl.file.facts.symbol_name(decl.id)
+}
+
+/// Whether two parameters are alike once their own type variables are erased.
+fn is_same_parameter(one: Ty<'_>, other: Ty<'_>) -> bool {
+    match (one, other) {
+        (Ty::Instance(one, ones), Ty::Instance(other, others)) => {
+            one.symbol_ref() == other.symbol_ref()
+                && ones.iter().zip(others).all(|(&one, &other)| could_be_same(one, other))
+        }
+        (Ty::External(one), Ty::External(other)) => one.name == other.name,
+        (Ty::Parameter(_), Ty::Parameter(_)) | (Ty::Unknown, _) | (_, Ty::Unknown) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,300 @@
+//! What `object.name` means.
+
+use aracne_model::{Checks, Flags, Kind, Spaces, SymbolId, Traits};
+
+use super::declarations::{Wanted, keep_if_any};
+use crate::graph::Key;
+use crate::resolve::prelude::PRELUDE;
+use crate::resolve::types::{External, Form, Hit, Named, Ty};
+use crate::resolve::{Few, Resolver};
+use crate::view::Decl;
+
+const MAX_DEREFERENCES: usize = 6;
+
+/// How a member is reached.
+#[derive(Clone, Copy)]
+struct Access<'a> {
+    /// What `Self` is.
+    receiver: Ty<'a>,
+    /// Through the type, and not through an instance.
+    is_static: bool,
+    wanted: Wanted<'a>,
+}
+
+impl<'a> Resolver<'a> {
+    /// `Missing` only when everything that could hold the member was seen.
+    pub(in crate::resolve) fn member(&mut self, object: Ty<'a>, wanted: Wanted<'a>) -> Ty<'a> {
+        match object {
+            Ty::Unknown | Ty::Missing => Ty::Unknown,
+            Ty::Null => Ty::Null,
+            Ty::Module(module) => self.module_member(module, wanted, false),
+            Ty::External(external) => self.external_member(external, wanted),
+            Ty::Either(alternatives) => {
+                let found: Few<Ty<'a>> = alternatives.iter().map(|&one| self.member(one, wanted)).collect();
+                // A test that we did not follow has ruled out the alternatives that lack it.
+                let found: Few<Ty<'a>> = found.into_iter().filter(|&one| one != Ty::Missing).collect();
+                if found.is_empty() { Ty::Unknown } else { self.either(&found) }
+            }
+            Ty::Both(parts)
+                if parts.iter().any(|part| matches!(part, Ty::Type(_) | Ty::Module(_) | Ty::Named(_))) =>
+            {
+                let mut found = parts.iter().map(|&part| self.member(part, wanted));
+                found.find(|found| matches!(found, Ty::Named(_) | Ty::Module(_))).unwrap_or(Ty::Unknown)
+            }
+            Ty::Named(named) => match self.declared(named.hits[0].decl, wanted) {
+                own if own.is_empty() => self.member_of_function(wanted),
+                own => self.refer(own, named.hits[0].bindings, wanted),
+            },
+            Ty::Signature(_) => self.member_of_function(wanted),
+            Ty::Super(class) => {
+                let (receiver, own) = (self.this(class), self.own_instance(class));
+                let above = self.supertypes(own).get(1..).unwrap_or_default();
+                let access = Access { receiver, is_static: false, wanted };
+                self.in_views(above, access)
+                    .or_else(|| self.top_member(access))
+                    .unwrap_or_else(|| self.not_found(above, wanted))
+            }
+            Ty::Type(&Ty::Either(alternatives)) => {
+                let types: Few<Ty<'a>> = alternatives.iter().map(|&one| self.as_type(one)).collect();
+                self.member(self.either(&types), wanted)
+            }
+            Ty::Type(&receiver) => self.type_member(Access {
+                receiver,
+                is_static: wanted.spaces != Spaces::METHOD || self.has(Traits::IMPLICIT_THIS),
+                wanted,
+            }),
+            Ty::Tuple(items) if wanted.text.starts_with(|first: char| first.is_ascii_digit()) => wanted
+                .text
+                .parse()
+                .ok()
+                .and_then(|index: usize| items.get(index).copied())
+                .unwrap_or(Ty::Unknown),
+            receiver => self.type_member(Access { receiver, is_static: false, wanted }),
+        }
+    }
+
+    fn member_of_function(&self, wanted: Wanted<'a>) -> Ty<'a> {
+        self.external(External { form: Form::Member, name: wanted.text, ..External::OPAQUE })
+    }
+
+    fn external_member(&mut self, external: &'a External<'a>, wanted: Wanted<'a>) -> Ty<'a> {
+        let access = Access { receiver: Ty::External(external), is_static: external.is_item(), wanted };
+        if let Some(module) = external.standard.filter(|_| external.is_item()) {
+            let inner = self
+                .prelude_module(module, wanted.name)
+                .or_else(|| self.prelude_module(SymbolId::FILE, wanted.name));
+            for module in [module, SymbolId::FILE].into_iter().filter(|_| inner.is_none()) {
+                let found = self.in_prelude(module, wanted);
+                // Only types are looked for by name alone: `os.open` is not the built-in `open`.
+                let is_type = |hit: Hit<'a>| {
+                    matches!(hit.decl.symbol().kind, Kind::Class | Kind::Interface | Kind::Alias)
+                };
+                if found.is_known()
+                    && (module != SymbolId::FILE
+                        || external.standard == Some(module)
+                        || found.first_hit().is_some_and(is_type))
+                {
+                    return found;
+                }
+            }
+            if inner.is_some() {
+                return self.external(External { name: wanted.text, standard: inner, ..*external });
+            }
+        }
+        if self.has(Traits::IDS_FOLLOW_TYPE) {
+            let views = self.supertypes(access.receiver);
+            let blanket =
+                |this: &mut Self| (!external.is_item()).then(|| this.blanket_member(access, true)).flatten();
+            if let Some(found) = self.in_views(views, access).or_else(|| blanket(self)) {
+                return found;
+            }
+        }
+        match external.form {
+            Form::Item | Form::Undeclared => {
+                self.external(External { form: Form::Item, name: wanted.text, ..*external })
+            }
+            Form::Member if !external.is_plain => Ty::Unknown,
+            _ => self.external(External {
+                form: Form::Member,
+                name: wanted.text,
+                is_plain: external.is_plain,
+                ..External::OPAQUE
+            }),
+        }
+    }
+
+    fn type_member(&mut self, mut access: Access<'a>) -> Ty<'a> {
+        let first = access;
+        let mut views: &[Ty<'a>] = &[];
+        for _ in 0..MAX_DEREFERENCES {
+            match access.receiver {
+                Ty::Unknown | Ty::Null | Ty::External(_) | Ty::Either(_) => {
+                    return self.member(access.receiver, access.wanted);
+                }
+                Ty::Type(_)
+                | Ty::Module(_)
+                | Ty::Named(_)
+                | Ty::Signature(_)
+                | Ty::Super(_)
+                | Ty::Missing => return Ty::Unknown,
+                // Most members are a class's own, and then its bases are never read.
+                Ty::Instance(..) if !self.has(Traits::OVERLOADS) => {
+                    if let Some(found) = self.in_views(&[access.receiver], access) {
+                        return found;
+                    }
+                }
+                _ => {}
+            }
+            views = self.supertypes(access.receiver);
+            let searched =
+                usize::from(matches!(access.receiver, Ty::Instance(..)) && !self.has(Traits::OVERLOADS));
+            let rest = views.get(searched..).unwrap_or_default();
+            if let Some(found) = self.in_views(rest, access).or_else(|| self.blanket_member(access, true)) {
+                return found;
+            }
+            match self.dereferenced(access.receiver).filter(|_| !access.is_static) {
+                Some(target) => access.receiver = target,
+                None => break,
+            }
+        }
+        let last_resort = self.top_member(first).or_else(|| self.blanket_member(first, false));
+        last_resort.unwrap_or_else(|| self.not_found(views, access.wanted))
+    }
+
+    pub(in crate::resolve) fn dereferenced(&mut self, ty: Ty<'a>) -> Option<Ty<'a>> {
+        let wanted = Wanted { spaces: Spaces::TYPE, ..Wanted::special(self.file, self.profile.dereference?) };
+        let views = self.supertypes(ty);
+        let target = self.in_views(views, Access { receiver: ty, is_static: true, wanted })?;
+        let target = self.force(target);
+        Some(self.instance_of(target)).filter(|&target| target != ty)
+    }
+
+    fn top_member(&mut self, access: Access<'a>) -> Option<Ty<'a>> {
+        self.in_views(&[self.builtin_instance(self.profile.top_type, &[])?], access)
+    }
+
+    fn blanket_member(&mut self, access: Access<'a>, is_strict: bool) -> Option<Ty<'a>> {
+        if !self.has(Traits::IDS_FOLLOW_TYPE) || Some(access.wanted.name) == self.profile.dereference {
+            return None;
+        }
+        let hits = self.blanket_members(access.receiver, access.wanted, is_strict);
+        (!hits.is_empty()).then(|| self.accessed(&hits, access, true))
+    }
+
+    fn in_views(&mut self, views: &[Ty<'a>], access: Access<'a>) -> Option<Ty<'a>> {
+        let mut overloads: Few<Hit<'a>> = Few::new();
+        for (depth, &view) in views.iter().enumerate() {
+            let hits = match self.in_view(view, access) {
+                Ok(hits) if hits.is_empty() => continue,
+                Ok(hits) => hits,
+                Err(reexported) => return Some(reexported),
+            };
+            let first = hits[0].decl.symbol();
+            let is_inherited =
+                depth > 0 && views[..depth].iter().any(|view| matches!(view, Ty::Instance(..)));
+            if !self.has(Traits::OVERLOADS) || first.kind != Kind::Function {
+                if overloads.is_empty() {
+                    return Some(self.accessed(&hits, access, false));
+                }
+            } else if !(first.is(Flags::CONSTRUCTOR) && is_inherited) {
+                let is_hidden = |hit: &Hit<'a>| is_inherited && hit.decl.symbol().is(Flags::PRIVATE);
+                overloads.extend(hits.into_iter().filter(|hit| !is_hidden(hit)));
+            }
+        }
+        if overloads.is_empty() {
+            return None;
+        }
+        if let Some(top) =
+            self.builtin_instance(self.profile.top_type, &[]).filter(|top| !views.contains(top))
+        {
+            let inherited = self.in_view(top, access).unwrap_or_default();
+            overloads.extend(inherited.into_iter().filter(|hit| !hit.decl.symbol().is(Flags::CONSTRUCTOR)));
+        }
+        let is_partial = !overloads[0].decl.symbol().is(Flags::CONSTRUCTOR)
+            && self.not_found(views, access.wanted) != Ty::Missing;
+        let is_partial = is_partial || self.is_open(self.parent(overloads[0].decl));
+        Some(self.accessed(&overloads, access, is_partial))
+    }
+
+    /// The members of exactly one type; or, as the error, what a member that is an import stands for.
+    fn in_view(&mut self, view: Ty<'a>, access: Access<'a>) -> Result<Few<Hit<'a>>, Ty<'a>> {
+        let mut own: Few<Decl<'a>> = match view {
+            Ty::Instance(class, _) => self.declared(class, access.wanted),
+            Ty::Module(_) => {
+                return Some(self.member(view, access.wanted))
+                    .filter(|found| found.is_known())
+                    .map_or(Ok(Few::new()), Err);
+            }
+            _ => Few::new(),
+        };
+        let (Ty::Instance(class, arguments), false) = (view, own.is_empty()) else {
+            return Ok(if view == Ty::Unknown {
+                Few::new()
+            } else {
+                self.extension_members(view, access.wanted)
+            });
+        };
+        if own.len() > 1 && !self.has(Traits::OVERLOADS) {
+            keep_if_any(&mut own, |decl| decl.symbol().is(Flags::STATIC) == access.is_static);
+        }
+        let is_import = own.iter().any(|decl| decl.symbol().kind == Kind::Import);
+        let bindings = self.bindings(class, arguments, access.receiver);
+        if own.len() == 1 && !is_import {
+            return Ok(Few::from_elem(Hit { decl: own[0], bindings }, 1));
+        }
+        match self.refer(own, bindings, access.wanted) {
+            Ty::Named(named) if !is_import => Ok(Few::from_slice(named.hits)),
+            Ty::Missing => Err(Ty::Unknown),
+            other => Err(other),
+        }
+    }
+
+    fn accessed(&self, hits: &[Hit<'a>], access: Access<'a>, is_partial: bool) -> Ty<'a> {
+        let is_bound = !access.is_static || hits[0].decl.symbol().is(Flags::STATIC);
+        self.named(Named { is_bound, is_partial, ..self.hits(hits) })
+    }
+
+    /// What a member is that none of a type's supertypes declares.
+    fn not_found(&self, views: &[Ty<'a>], wanted: Wanted<'a>) -> Ty<'a> {
+        let (mut is_certain, mut is_outside, mut has_class) = (true, false, false);
+        for &view in views {
+            match view {
+                Ty::Instance(class, _) if class.file.id == PRELUDE => {
+                    is_outside |= Some(class.file.facts.symbol_name(class.id)) != self.profile.top_type;
+                }
+                Ty::Instance(class, _) => {
+                    has_class = true;
+                    let package = || Key::module(self.profile, &class.file.placement().module);
+                    is_certain &= !self.is_open(class)
+                        && !(self.has(Traits::LOCAL_EXTENSIONS) && self.package_is_open(package()));
+                }
+                Ty::External(_) | Ty::Signature(_) => is_outside = true,
+                Ty::Unknown | Ty::Module(_) | Ty::Type(_) | Ty::Named(_) => is_certain = false,
+                _ => {}
+            }
+        }
+        let is_checked = self.profile.checks.contains(Checks::TYPE_MEMBERS);
+        if is_outside && is_certain {
+            let is_plain = is_checked && !has_class && views.first().is_some_and(|&view| self.is_plain(view));
+            return self.external(External {
+                form: Form::Member,
+                name: wanted.text,
+                is_plain,
+                ..External::OPAQUE
+            });
+        }
+        if is_certain && has_class && is_checked { Ty::Missing } else { Ty::Unknown }
+    }
+
+    /// Whether a value certainly holds nothing of the project's.
+    pub(in crate::resolve) fn is_plain(&self, ty: Ty<'a>) -> bool {
+        !ty.any(&mut |part| match part {
+            Ty::Instance(class, arguments) => {
+                class.file.id != PRELUDE || arguments.len() < self.type_parameters(class).len()
+            }
+            Ty::External(external) => !external.is_plain,
+            Ty::Null | Ty::Tuple(_) | Ty::Either(_) | Ty::Type(_) => false,
+            _ => true,
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! References to what does not exist, and calls that do not fit.
+//!
+//! Invariant: a problem is reported only where everything that could disprove it was seen.
+
+use aracne_model::{Checks, Expr, ExprId, Flags, Imported, Kind, SymbolId, Traits};
+
+use super::{Use, Writer};
+use crate::graph::{Key, Problem};
+use crate::resolve::arguments::{Misfit, matching};
+use crate::resolve::infer::Call;
+use crate::resolve::prelude::PRELUDE;
+use crate::resolve::types::{External, Form, Named, Ty};
+use crate::view::{Decl, plain_id};
+
+impl<'a> Writer<'a> {
+    /// Whether a kind of problem is reported for code in this symbol.
+    pub(super) fn checks(&self, check: Checks, around: SymbolId) -> bool {
+        let facts = &self.resolver.file.facts;
+        let is_exempt = |id| facts.symbol(id).kind == Kind::Module && facts.symbol(id).is(Flags::UNCHECKED);
+        let node = facts.detail(facts.node_around(around));
+        let errors = &facts.error_lines;
+        let is_broken = errors.iter().any(|line| (node.start_line..=node.end_line).contains(line))
+            || (errors.len() >= aracne_model::MAX_ERROR_LINES
+                && errors.last().is_some_and(|&last| last < node.end_line));
+        self.resolver.profile.checks.contains(check) && !is_broken && !facts.ancestry(around).any(is_exempt)
+    }
+
+    pub(super) fn check_reference(&mut self, id: ExprId, meaning: Ty<'a>) {
+        if !matches!(meaning, Ty::Missing | Ty::External(External { form: Form::Undeclared, .. })) {
+            return;
+        }
+        let file = self.resolver.file;
+        if matches!(self.uses[id.index()], Use::ImportedBy(import) if file.facts.symbol(import).is(Flags::UNCHECKED))
+        {
+            return;
+        }
+        let (check, around) = match (self.expr(id), meaning) {
+            (Expr::Import { specifier, .. }, _) => {
+                let Imported::Missing(missing) = self.resolver.import(file, file.facts.text(specifier))
+                else {
+                    return;
+                };
+                return self.report_missing(Checks::MODULE_MEMBERS, id, missing);
+            }
+            (Expr::Name { .. }, Ty::External(_)) => {
+                (Checks::FREE_NAMES, Some(file.placement().prefix.clone()))
+            }
+            (Expr::Member { object, .. }, Ty::Missing) => match self.resolver.value(file, object) {
+                Ty::Module(module) => {
+                    let root = module.root.or_else(|| self.resolver.offered(module.key).first().copied());
+                    (Checks::MODULE_MEMBERS, root.map(|root| self.prefix_of(root)))
+                }
+                Ty::Type(&ty) | ty => {
+                    let class =
+                        self.resolver.supertypes(ty).iter().find_map(|&view| {
+                            if let Ty::Instance(class, _) = view { Some(class) } else { None }
+                        });
+                    (Checks::TYPE_MEMBERS, class.map(|class| self.prefix_of(class)))
+                }
+            },
+            _ => return,
+        };
+        let Some(around) = around else { return };
+        let separator = if around.is_empty() { "" } else { self.resolver.profile.separator };
+        self.report_missing(check, id, [&around, separator, file.facts.reference_text(id)].concat());
+    }
+
+    /// What the IDs of a module's or type's members start with.
+    fn prefix_of(&self, holder: Decl<'a>) -> String {
+        if self.resolver.touch(holder).symbol().is(Flags::NODE) && !holder.is_file() {
+            return plain_id(holder, None);
+        }
+        let names = holder.file.facts.ancestry(holder.id).map(|id| holder.file.facts.symbol_text(id));
+        let mut parts: Vec<&str> =
+            names.chain([&*holder.file.placement().prefix]).filter(|part| !part.is_empty()).collect();
+        parts.reverse();
+        parts.join(self.resolver.profile.separator)
+    }
+
+    fn report_missing(&mut self, check: Checks, expr: ExprId, id: String) {
+        if self.checks(check, self.resolver.file.facts.owner(expr)) {
+            self.resolution.problems.push(Problem::Missing { from: self.node_of(expr), expr, id });
+        }
+    }
+
+    pub(super) fn check_arguments(&mut self, name: ExprId, call: Call<'a>, named: &Named<'a>) {
+        let facts = &call.file.facts;
+        let misfit = |decl: Decl<'a>| {
+            matching(facts, call.arguments, &decl.file.facts, decl.id, named.is_bound).misfit
+        };
+        if named.is_partial
+            || !named.hits.iter().all(|hit| self.is_judged(hit.decl) && misfit(hit.decl).is_some())
+        {
+            return;
+        }
+        // The overload that is nearest in length is most likely the one that changed.
+        let distance = |decl: &Decl<'a>| {
+            self.resolver.explicit_parameters(*decl).count().abs_diff(call.arguments().len())
+        };
+        let Some(callee) = named.hits.iter().map(|hit| hit.decl).min_by_key(distance) else { return };
+        let Some(misfit) = misfit(callee).filter(|&misfit| !self.may_be_spread(call, misfit)) else { return };
+        if self.checks(Checks::ARGUMENTS, facts.owner(name)) && self.is_built_together(callee) {
+            let reason = misfit.explain(facts, &callee.file.facts);
+            self.resolution.problems.push(Problem::Arguments {
+                from: self.node_of(name),
+                expr: name,
+                callee: callee.symbol_ref(),
+                reason,
+            });
+        }
+    }
+
+    fn is_judged(&self, function: Decl<'a>) -> bool {
+        let whole = self.resolver.touch(Decl::of_file(function.file));
+        let has_parameters =
+            function.symbol().kind == Kind::Function || !function.detail().parameters.is_empty();
+        let is_node =
+            function.file.facts.node_of(function.id).is_some() || function.symbol().kind == Kind::Variant;
+        has_parameters
+            && is_node
+            && function.file.id != PRELUDE
+            && whole.file.facts.error_lines.is_empty()
+            && !function.symbol().is(Flags::UNCHECKED)
+            && !whole.symbol().is(Flags::UNCHECKED)
+    }
+
+    fn may_be_spread(&mut self, call: Call<'a>, misfit: Misfit) -> bool {
+        let mut arguments = call.arguments();
+        let (Misfit::Lacks(_), Some(only), 0) = (misfit, arguments.next(), arguments.len()) else {
+            return false;
+        };
+        self.resolver.has(Traits::TUPLES_SPREAD)
+            && Call::at(call.file, only).is_some()
+            && !matches!(self.resolver.value(call.file, only), Ty::Instance(..) | Ty::Signature(_))
+    }
+
+    /// Whether we can be sure that this file means that declaration, and not a variant for another build.
+    fn is_built_together(&self, callee: Decl<'a>) -> bool {
+        let (own, other) =
+            (self.resolver.file.placement().excluded_from, callee.file.placement().excluded_from);
+        let facts = &callee.file.facts;
+        let is_conditional = facts
+            .ancestry(callee.id)
+            .any(|id| !facts.text(self.resolver.touch(callee.at(id)).detail().condition).is_empty());
+        let has_variants = || {
+            let name = facts.symbol_name(callee.id);
+            let key = Key::named(name);
+            self.resolver
+                .offered(key)
+                .iter()
+                .filter(|other| other.file.profile().family == self.resolver.profile.family)
+                .count()
+                > 1
+        };
+        (own | other != u64::MAX || callee.file.id == self.resolver.file.id)
+            && !(is_conditional && has_variants())
+    }
+}

@@ -1,0 +1,16 @@
+//! The graph as queries see it.
+//!
+//! Invariant: whatever is given as sorted, or by path, is in an order that depends on the sources alone.
+
+mod edges;
+mod findings;
+mod ids;
+mod references;
+mod resource;
+
+pub use edges::Edge;
+pub use findings::Finding;
+pub use ids::id_tokens;
+pub(crate) use ids::plain_id;
+pub use references::Reference;
+pub use resource::{Decl, Resource};
