@@ -88,8 +88,7 @@ impl Lowering<'_, '_> {
             b"bind" if list.children().count() == 1 => self.b.prefer(call, object),
             b"push" | b"unshift" if receiver.kind() == "identifier" => {
                 if let Some(array) = self.named(receiver)
-                    && let Expr::Call { arguments, .. } = self.b.facts().expr(call)
-                    && let Some(item) = self.b.facts().list(arguments).take(1).last()
+                    && let Some(item) = self.first_argument(call)
                     && !matches!(self.b.facts().expr(item), Expr::Spread { .. })
                 {
                     let filled = self.holding("Array", item);
@@ -99,8 +98,23 @@ impl Lowering<'_, '_> {
                 }
                 call
             }
+            b"all" if receiver.is("Promise") => self.all_awaited(call).unwrap_or(call),
             _ => call,
         }
+    }
+
+    /// `Promise.all([a, b])` keeps each item's own type.
+    fn all_awaited(&mut self, call: ExprId) -> Option<ExprId> {
+        let Expr::Tuple { items } = self.b.facts().expr(self.first_argument(call)?) else { return None };
+        let promises: Types = self.b.facts().list(items).collect();
+        let results: Types = promises.into_iter().map(|promise| self.awaited(promise)).collect();
+        let tuple = self.b.tuple(&results);
+        Some(self.holding("Promise", tuple))
+    }
+
+    pub(super) fn first_argument(&self, call: ExprId) -> Option<ExprId> {
+        let Expr::Call { arguments, .. } = self.b.facts().expr(call) else { return None };
+        self.b.facts().list(arguments).next()
     }
 
     pub(super) fn construction(&mut self, node: Node<'_>) -> ExprId {

@@ -147,14 +147,38 @@ impl Lowering<'_, '_> {
         let mut test = Test::plain(self.expression(node));
         let subject = node.field("arguments").and_then(Node::first_child);
         if self.is_typed
-            && let Expr::Call { arguments, .. } = self.b.facts().expr(test.value)
-            && let Some(value) = self.b.facts().list(arguments).take(1).last()
+            && let Some(value) = self.first_argument(test.value)
             && let Some(path) = subject.and_then(|subject| self.path(subject))
         {
             let guarded = self.b.implied_member(test.value, "__guarded");
             test.when_true.push((path, self.b.prefer(guarded, value)));
         }
         test
+    }
+
+    /// After `assertPan(x)` or `assert(x instanceof Pan)`, the test holds. Any function may be declared
+    /// to assert, but following every call would crowd out all else, so only the customary names are.
+    pub(super) fn expression_statement(&mut self, node: Node<'_>) {
+        for part in node.children() {
+            let callee = part.field("function").filter(|callee| {
+                [&b"assert"[..], b"ensure", b"invariant"].iter().any(|word| callee.bytes().starts_with(word))
+            });
+            let Some((callee, list)) = callee.zip(part.field("arguments")) else {
+                self.statement(part);
+                continue;
+            };
+            let test = match list.first_child().filter(|first| first.has("instanceof")) {
+                Some(condition) => {
+                    let (callee, test) = (self.callee(callee), self.test(condition));
+                    let rest = list.children().skip(1).map(|argument| self.expression(argument));
+                    let arguments: Vec<_> = std::iter::once(test.value).chain(rest).collect();
+                    self.b.call(callee, &arguments);
+                    test
+                }
+                None => self.guard_call(part),
+            };
+            self.assume(&test.when_true);
+        }
     }
 
     /// The key under which a name, or a member of a name or of `this`, is narrowed.

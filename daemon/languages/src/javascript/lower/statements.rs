@@ -15,7 +15,8 @@ impl Lowering<'_, '_> {
 
     pub(super) fn statement(&mut self, node: Node<'_>) {
         match node.kind() {
-            "expression_statement" | "else_clause" | "throw_statement" => self.statements(node),
+            "expression_statement" => self.expression_statement(node),
+            "else_clause" | "throw_statement" => self.statements(node),
             "statement_block" => self.in_block(|this| this.statements(node)),
             "return_statement" => {
                 if let Some(value) = node.first_child() {

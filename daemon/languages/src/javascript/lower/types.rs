@@ -46,12 +46,18 @@ impl Lowering<'_, '_> {
             }
             "call_expression" => self.imported_type(node),
             "lookup_type" => self.lookup_type(node),
+            "asserts" if !node.has("type_predicate") => {
+                self.statements(node);
+                ExprId::NULL
+            }
             "type_predicate" => self.predicate(node),
             "type_annotation"
             | "opting_type_annotation"
             | "omitting_type_annotation"
             | "adding_type_annotation"
             | "type_predicate_annotation"
+            | "asserts_annotation"
+            | "asserts"
             | "parenthesized_type"
             | "readonly_type"
             | "optional_type"
@@ -190,7 +196,7 @@ impl Lowering<'_, '_> {
         let subject = node.field("name").filter(|name| name.kind() == "identifier");
         subject.into_iter().for_each(|name| _ = self.reference(name, Spaces::VALUE));
         let first = std::iter::successors(node.parent(), |node| node.parent())
-            .take(2)
+            .take(3)
             .find_map(|function| function.field("parameters")?.first_child()?.field("pattern"));
         if subject.zip(first).is_some_and(|(subject, first)| subject.bytes() == first.bytes()) {
             self.builtin_of("__guard", ty)
