@@ -1,0 +1,18 @@
+//! End-to-end tests: the real binaries, run as a user runs them. Each module is one subject.
+
+pub mod harness;
+
+mod api;
+mod architecture;
+mod command_line;
+mod configuration;
+mod daemon_life;
+mod freshness;
+mod grep;
+mod grep_against_rg;
+mod indexing;
+mod listing;
+mod lookup;
+mod random_edits;
+mod read;
+mod read_context;
