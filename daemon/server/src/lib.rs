@@ -1,1 +1,57 @@
-//! The aracd daemon: its life, and adapters over one service.
+//! `aracd`: one repository's daemon.
+//!
+//! - `life`: the lock, the socket, the log, and the reasons to exit.
+//! - `service`: the index, and the barrier that every question passes.
+//! - `calls`: what each call does, and the forms of its answer.
+//! - `grpc`: `aracne.v1` over any byte stream.
+
+mod calls;
+mod grpc;
+mod life;
+mod service;
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+use std::{io, process};
+
+use aracne_proto::{Hints, Place};
+use clap::Parser;
+
+/// Aracne's daemon. `arac` starts it when needed; see `arac help daemon`.
+#[derive(Parser)]
+#[command(name = "aracd", version)]
+struct Arguments {
+    /// The repository [default: $ARACNE_ROOT, or the nearest folder with .aracne/ or .git]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// The folder for the index, the lock and the log [default: ROOT/.aracne]
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+    /// Log to stderr, and do not exit when idle
+    #[arg(long)]
+    foreground: bool,
+    /// Serve one client over stdin and stdout, with no socket
+    #[arg(long, conflicts_with = "foreground")]
+    stdio: bool,
+}
+
+pub fn main() -> ! {
+    let Err(error) = run(Arguments::parse());
+    eprintln!("aracd: {error}");
+    process::exit(1)
+}
+
+fn run(arguments: Arguments) -> io::Result<Infallible> {
+    let working_folder = aracne_proto::platform::working_folder()?;
+    let hints = Hints { root: arguments.root.as_deref(), ..Hints::default() };
+    let mut place = Place::find(&working_folder, hints).map_err(io::Error::other)?;
+    if let Some(state) = arguments.state {
+        place.state = working_folder.join(state);
+    }
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    if arguments.stdio {
+        runtime.block_on(life::run_child(place))
+    } else {
+        runtime.block_on(life::run_daemon(place, arguments.foreground))
+    }
+}

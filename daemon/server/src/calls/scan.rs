@@ -1,0 +1,112 @@
+//! `Scan`.
+
+use std::collections::HashSet;
+
+use aracne_indexer::{ScanMode, View};
+use aracne_proto::v1::{self, Changes, Counts, FileProblem, Rendered, ScanReply, ScanRequest, Warning};
+use aracne_query::Query;
+use serde::Serialize;
+
+use super::{Answer, query, status, updates, warnings};
+use crate::service::{Failure, Service};
+
+/// How many errors the text lists.
+const ERRORS_SHOWN: usize = 5;
+
+#[derive(Serialize)]
+struct Report {
+    counts: Counts,
+    changes: Changes,
+    errors: Vec<FileProblem>,
+    /// What `--verbose` and `--debug` add above the counts.
+    #[serde(skip)]
+    details: String,
+}
+
+pub fn scan(service: &Service, request: &ScanRequest) -> Result<ScanReply, Failure> {
+    let mode = match request.mode() {
+        v1::ScanMode::Incremental => ScanMode::Incremental,
+        v1::ScanMode::All => ScanMode::All,
+        v1::ScanMode::Hard => ScanMode::Hard,
+    };
+    let before = request.debug.then(|| warnings::standing(&service.indexer.latest()));
+    let (view, changes) = service.indexer.scan(mode, request.workers as usize)?;
+    service.indexer.flush();
+
+    let changes = updates::changes(changes);
+    let mut details = if request.verbose { updates::list(&changes) } else { String::new() };
+    if let Some(before) = before {
+        let after = warnings::standing(&view);
+        details += &(only_in('+', &after, &before) + &only_in('-', &before, &after));
+    }
+    let query = query(&view, &request.caller);
+    Ok(Report { counts: counts(&query), changes, errors: errors(&view, &query), details }
+        .reply_to(&request.caller))
+}
+
+fn only_in(sign: char, these: &[Warning], those: &[Warning]) -> String {
+    let those: HashSet<&Warning> = those.iter().collect();
+    let only = these.iter().filter(|warning| !those.contains(warning));
+    only.map(|warning| format!("{sign} {}\n", warnings::describe(warning))).collect()
+}
+
+fn counts(query: &Query) -> Counts {
+    let aracne_query::Counts {
+        packages,
+        files,
+        functions,
+        structs,
+        named_types,
+        interfaces,
+        variables,
+        dependencies,
+    } = query.counts();
+    Counts { packages, files, functions, structs, named_types, interfaces, variables, dependencies }
+}
+
+fn errors(view: &View, query: &Query) -> Vec<FileProblem> {
+    let mut errors = status::skipped(view);
+    errors.extend(
+        query.syntax_errors().into_iter().map(|it| FileProblem { reason: it.to_string(), path: it.path }),
+    );
+    errors.sort_by(|a, b| a.path.cmp(&b.path));
+    errors
+}
+
+impl Answer for Report {
+    type Reply = ScanReply;
+
+    fn typed(self) -> ScanReply {
+        ScanReply {
+            rendered: None,
+            counts: Some(self.counts),
+            changes: Some(self.changes),
+            errors: self.errors,
+        }
+    }
+
+    fn text(&self, _color: bool) -> Rendered {
+        let Report { counts, errors, details, .. } = self;
+        let rows = [
+            (counts.packages, "packages"),
+            (counts.files, "files"),
+            (counts.functions, "functions"),
+            (counts.structs, "structs"),
+            (counts.named_types, "named types"),
+            (counts.interfaces, "interfaces"),
+            (counts.variables, "variables"),
+            (counts.dependencies, "dependencies"),
+            (errors.len() as u64, "errors"),
+        ];
+        let totals = rows.map(|(count, label)| format!("-{count} {label}\n")).concat();
+        let mut stderr: String = errors
+            .iter()
+            .take(ERRORS_SHOWN)
+            .map(|error| format!("{}: {}\n", error.path, error.reason))
+            .collect();
+        if errors.len() > ERRORS_SHOWN {
+            stderr += &format!("… {} more; `arac scan --json` lists them all\n", errors.len() - ERRORS_SHOWN);
+        }
+        Rendered { stderr, ..super::stdout(format!("{details}{totals}")) }
+    }
+}

@@ -1,0 +1,106 @@
+//! `aracne.v1` over the service: for each call, where it runs and what does its work.
+
+mod connection;
+
+use std::sync::Arc;
+
+use aracne_indexer::View;
+use aracne_proto::v1::aracne_server::Aracne;
+use aracne_proto::v1::*;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Request, Response, Result};
+
+pub use self::connection::serve;
+use crate::calls::{export, grep, progress, read, resources, scan, status, updates};
+use crate::life::Reason;
+use crate::service::{Failure, Service};
+
+/// Replies that a stream may hold before its sender waits.
+const STREAM_AHEAD: usize = 4;
+
+fn respond<T>(outcome: Result<T, Failure>) -> Result<Response<T>> {
+    Ok(Response::new(outcome?))
+}
+
+#[tonic::async_trait]
+impl Aracne for Service {
+    async fn ping(self: Arc<Self>, _: Request<PingRequest>) -> Result<Response<PingReply>> {
+        respond(Ok(PingReply {}))
+    }
+
+    async fn read(self: Arc<Self>, request: Request<ReadRequest>) -> Result<Response<ReadReply>> {
+        let is_quick = read::is_quick(&self.indexer.latest(), request.get_ref());
+        let question = move |_: &Service, view: &View| read::read(view, request.get_ref());
+        respond(if is_quick { self.quick(question).await } else { self.slow(question).await })
+    }
+
+    async fn grep(self: Arc<Self>, request: Request<GrepRequest>) -> Result<Response<GrepReply>> {
+        respond(self.slow(move |_, view| grep::grep(view, request.get_ref())).await)
+    }
+
+    async fn list_resources(
+        self: Arc<Self>,
+        request: Request<ListResourcesRequest>,
+    ) -> Result<Response<ListResourcesReply>> {
+        respond(self.slow(move |_, view| resources::list(view, request.get_ref())).await)
+    }
+
+    async fn count_nodes(
+        self: Arc<Self>,
+        request: Request<CountNodesRequest>,
+    ) -> Result<Response<CountNodesReply>> {
+        respond(self.slow(move |_, view| resources::count(view, request.get_ref())).await)
+    }
+
+    type ExportStream = ReceiverStream<Result<ExportReply>>;
+
+    async fn export(self: Arc<Self>, _: Request<ExportRequest>) -> Result<Response<Self::ExportStream>> {
+        let view = self.clone().blocking(|service| Ok(service.indexer.barrier()?)).await?;
+        let (replies, stream) = mpsc::channel(STREAM_AHEAD);
+        tokio::spawn(export::export(self, view, replies));
+        respond(Ok(stream.into()))
+    }
+
+    async fn scan(self: Arc<Self>, request: Request<ScanRequest>) -> Result<Response<ScanReply>> {
+        respond(self.blocking(move |service| scan::scan(service, request.get_ref())).await)
+    }
+
+    async fn check_updates(
+        self: Arc<Self>,
+        request: Request<CheckUpdatesRequest>,
+    ) -> Result<Response<CheckUpdatesReply>> {
+        respond(self.blocking(move |service| updates::check_updates(service, request.get_ref())).await)
+    }
+
+    async fn update_file(
+        self: Arc<Self>,
+        request: Request<UpdateFileRequest>,
+    ) -> Result<Response<UpdateFileReply>> {
+        respond(self.blocking(move |service| updates::update_file(service, request.get_ref())).await)
+    }
+
+    async fn status(self: Arc<Self>, request: Request<StatusRequest>) -> Result<Response<StatusReply>> {
+        respond(self.slow(move |service, view| status::status(service, view, request.get_ref())).await)
+    }
+
+    type WatchProgressStream = ReceiverStream<Result<WatchProgressReply>>;
+
+    async fn watch_progress(
+        self: Arc<Self>,
+        request: Request<WatchProgressRequest>,
+    ) -> Result<Response<Self::WatchProgressStream>> {
+        let (replies, stream) = mpsc::channel(STREAM_AHEAD);
+        tokio::spawn(progress::report(self, request.into_inner(), replies));
+        respond(Ok(stream.into()))
+    }
+
+    async fn daemon_status(self: Arc<Self>, _: Request<DaemonStatusRequest>) -> Result<Response<Daemon>> {
+        respond(Ok(status::daemon(&self)))
+    }
+
+    async fn stop(self: Arc<Self>, _: Request<StopRequest>) -> Result<Response<StopReply>> {
+        self.vitals.leave(Reason::Asked);
+        respond(Ok(StopReply {}))
+    }
+}

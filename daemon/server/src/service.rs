@@ -1,0 +1,113 @@
+//! The one service behind every adapter: a repository's index, and the ways to put a question to it.
+//!
+//! Invariant: the runtime has one thread, and it never blocks. Only a quick question to an index
+//! that is already current runs on it; everything else runs beside it, and so delays no read.
+
+use std::io;
+use std::sync::Arc;
+
+use aracne_indexer::{Indexer, Options, View};
+use aracne_model::Outdated;
+use aracne_proto::Place;
+use tonic::Status;
+
+use crate::life::Vitals;
+
+/// How often a question is put again because a file changed while it was being answered.
+const ATTEMPTS: usize = 64;
+
+pub struct Service {
+    pub place: Place,
+    pub indexer: Indexer,
+    pub vitals: Arc<Vitals>,
+}
+
+/// Why a question got no answer.
+#[derive(Debug)]
+pub enum Failure {
+    /// A file changed after the barrier. The question is put again.
+    Outdated(Outdated),
+    BadRequest(String),
+    Index(aracne_indexer::Error),
+    Panicked,
+}
+
+impl Service {
+    /// Returns at once; the first scan runs in the background.
+    pub fn open(place: Place, vitals: Arc<Vitals>) -> io::Result<Arc<Service>> {
+        let indexer =
+            Indexer::open(Options { root: place.root.clone(), state: place.state.clone(), observer: None })?;
+        Ok(Arc::new(Service { place, indexer, vitals }))
+    }
+
+    /// For a question that takes microseconds, which a change of thread would outweigh.
+    pub async fn quick<T: Send + 'static>(
+        self: Arc<Self>,
+        question: impl Fn(&Service, &View) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        match self.indexer.try_barrier().map(|view| question(&self, &view)) {
+            None | Some(Err(Failure::Outdated(_))) => self.slow(question).await,
+            Some(answer) => answer,
+        }
+    }
+
+    /// Passes the barrier and answers, off the runtime.
+    pub async fn slow<T: Send + 'static>(
+        self: Arc<Self>,
+        question: impl Fn(&Service, &View) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        self.blocking(move |service| {
+            let mut view = service.indexer.try_barrier().map_or_else(|| service.indexer.barrier(), Ok)?;
+            for _ in 1..ATTEMPTS {
+                match question(service, &view) {
+                    Err(Failure::Outdated(file)) => view = service.indexer.update_file(&file.path)?,
+                    answer => return answer,
+                }
+            }
+            question(service, &view)
+        })
+        .await
+    }
+
+    /// Runs `work` off the runtime, with no barrier.
+    pub async fn blocking<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Service) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        tokio::task::spawn_blocking(move || work(&self)).await.unwrap_or(Err(Failure::Panicked))
+    }
+}
+
+impl From<aracne_indexer::Error> for Failure {
+    fn from(error: aracne_indexer::Error) -> Failure {
+        Failure::Index(error)
+    }
+}
+
+impl From<aracne_query::Error> for Failure {
+    fn from(error: aracne_query::Error) -> Failure {
+        match error {
+            aracne_query::Error::Invalid(message) => Failure::BadRequest(message),
+            aracne_query::Error::Outdated(file) => Failure::Outdated(file),
+        }
+    }
+}
+
+impl From<Failure> for Status {
+    fn from(failure: Failure) -> Status {
+        // A message travels in a header, which clients refuse if it is long.
+        let brief = |mut message: String| {
+            message.truncate(message.floor_char_boundary(2000));
+            message
+        };
+        match failure {
+            Failure::Outdated(file) => Status::aborted(format!("{} keeps changing; ask again", file.path)),
+            Failure::BadRequest(message) => Status::invalid_argument(brief(message)),
+            Failure::Index(aracne_indexer::Error::Config(message)) => {
+                Status::failed_precondition(brief(message))
+            }
+            Failure::Index(error) => Status::internal(brief(error.to_string())),
+            Failure::Panicked => Status::internal("this request hit a bug in aracd; see `arac daemon logs`"),
+        }
+    }
+}
