@@ -13,9 +13,9 @@ use std::{env, process};
 
 use clap::CommandFactory;
 
-pub use crate::session::channel;
 use crate::cli::Cli;
 use crate::error::{Error, Result};
+pub use crate::session::channel;
 
 pub fn main() -> ! {
     let Cli { command, shared, .. } =

@@ -145,6 +145,19 @@ fn old_and_new_clients_by_turns_replace_the_daemon_once() {
 }
 
 #[test]
+fn a_daemon_whose_program_was_reinstalled_makes_way() {
+    let repo = kitchen();
+    let old = install_old_release(&repo);
+    Run::of(repo.program(&old).args(["read", "fry"])).shows("def fry");
+
+    Run::of(repo.program("install").arg(ARACD).arg(repo.beside("old/aracd"))).succeeds();
+
+    await_exit(&lock_of(&repo));
+    let log = repo.run("daemon logs -n 1 --json").json();
+    assert!(log["lines"][0].as_str().unwrap().ends_with("aracd was replaced on disk"), "{log}");
+}
+
+#[test]
 fn a_long_root_a_symlink_and_a_subfolder_share_one_daemon() {
     let repo = Repo::named(&"a long name ".repeat(17));
     repo.write("shelf/pan.py", "def fry(): pass\n");
@@ -275,6 +288,17 @@ fn a_sandbox_that_forbids_or_hides_the_socket_still_gets_right_answers() {
     }
     assert!(fs::metadata(socket).unwrap().file_type().is_socket());
     assert_eq!(repo.daemon_pid(), pid);
+}
+
+#[test]
+fn where_no_daemon_can_start_a_child_answers_and_start_says_why() {
+    let repo = kitchen();
+    repo.write(".aracne", "a file in the way\n");
+
+    repo.run("read fry").shows("def fry");
+    repo.run("daemon start").exits(1).complains("cannot write to");
+
+    assert_eq!(repo.read(".aracne"), "a file in the way\n");
 }
 
 #[test]

@@ -51,7 +51,10 @@ impl DaemonCommand {
                 true => "The daemon has stopped.\n".to_owned(),
                 false => describe(None, false),
             },
-            DaemonCommand::Logs { lines } => logs(&session.place, lines)?,
+            DaemonCommand::Logs { lines } => match logs(&session.place, lines)? {
+                log if shared.json => format!("{:#}\n", json!({ "lines": log.lines().collect::<Vec<_>>() })),
+                log => log,
+            },
         };
         output::print(text).map(|()| 0)
     }
