@@ -14,6 +14,9 @@ mod python;
 #[cfg(feature = "rust")]
 mod rust;
 
+mod stand_in;
+
+pub use stand_in::stand_in;
 use aracne_model::{Dialect, Facts, Skip};
 use common::Reader;
 

@@ -12,7 +12,8 @@ pub struct Dialect {
     /// The language as users see it: `typescript` for `tsx`.
     pub label: &'static str,
     pub language: &'static dyn Language,
-    /// A manifest has notes only, and is no resource.
+    /// A manifest has notes only, and is no resource. So is the stand-in for a source file that was
+    /// skipped, which is [`Flags::OPEN`](crate::Flags::OPEN).
     pub is_manifest: bool,
 }
 

@@ -9,7 +9,6 @@ use aracne_topology::{Decl, Graph};
 use serde_json::json;
 
 const USAGE: &str = "inspect tree FILE | facts FILE | export DIR | warnings DIR | sites DIR PATH[:LINE] | stats DIR | fixtures [FILTER]";
-const MAX_FILE_BYTES: usize = 512 << 10;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -36,10 +35,9 @@ fn dialect(path: &str) -> &'static aracne_model::Dialect {
 
 fn load(folder: &str) -> (Graph, Vec<Source>) {
     let is_left_out = |part: &str| part.starts_with('.') || matches!(part, "node_modules" | "vendor");
-    let mut sources = files_under(Path::new(folder), |path| {
+    let sources = files_under(Path::new(folder), |path| {
         aracne_languages::classify(path).is_some() && !path.split('/').any(is_left_out)
     });
-    sources.retain(|(_, bytes)| bytes.len() <= MAX_FILE_BYTES);
     (graph_of(&sources), sources)
 }
 

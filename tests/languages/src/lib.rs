@@ -9,6 +9,9 @@ use aracne_model::ContentHash;
 use aracne_topology::{Change, Graph};
 use rayon::prelude::*;
 
+/// The default of `read.max_file_size`.
+const MAX_FILE_BYTES: usize = 512 << 10;
+
 /// A root-relative path and its bytes.
 pub type Source = (String, Vec<u8>);
 
@@ -21,15 +24,16 @@ pub fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 /// What saving a file means to a graph; nothing if it is neither source nor a manifest.
 pub fn saved(path: &str, bytes: &[u8]) -> Option<Change> {
     let dialect = aracne_languages::classify(path)?;
-    Some(match aracne_languages::extract(dialect, bytes) {
-        Ok(facts) => Change::Put {
-            path: path.into(),
-            dialect,
-            content: ContentHash::of(bytes),
-            facts: Arc::new(facts),
+    let facts =
+        (bytes.len() <= MAX_FILE_BYTES).then(|| aracne_languages::extract(dialect, bytes).ok()).flatten();
+    Some(
+        match facts.map(|facts| (dialect, Arc::new(facts))).or_else(|| aracne_languages::stand_in(dialect)) {
+            Some((dialect, facts)) => {
+                Change::Put { path: path.into(), dialect, content: ContentHash::of(bytes), facts }
+            }
+            None => Change::Remove { path: path.into() },
         },
-        Err(_) => Change::Remove { path: path.into() },
-    })
+    )
 }
 
 pub fn graph_of(sources: &[Source]) -> Graph {

@@ -31,6 +31,8 @@ pub struct Facts {
     pub owners: Vec<(ExprId, SymbolId)>,
     /// What the file tells its language's module rules: a `package` line, a manifest's settings.
     pub notes: Vec<(TextId, TextId)>,
+    /// Code that expects to fail, or tests first whether it would, and so raises no warning.
+    pub unchecked: Vec<Span>,
     /// The lines of the first few syntax errors.
     pub error_lines: Vec<u32>,
     /// Every symbol but locals, parameters and lambdas, by its [`slot`] and then in source order.

@@ -117,6 +117,8 @@ bitflags! {
         const IMPLEMENTATION = 1 << 27;
         /// A Go method that only a pointer to its type has.
         const BY_REFERENCE = 1 << 28;
+        /// A field that only an assignment declares. A base's property or typed field of that name comes first.
+        const IMPLIED = 1 << 29;
     }
 }
 

@@ -39,6 +39,11 @@ impl File {
         &self.placed.placement
     }
 
+    /// Whether it stands in for a source file that was skipped, and so may declare anything.
+    pub(crate) fn is_stand_in(&self) -> bool {
+        self.dialect.is_manifest && self.facts.symbol(SymbolId::FILE).is(aracne_model::Flags::OPEN)
+    }
+
     pub(crate) fn site(&self) -> Site<'_> {
         Site { path: &self.path, placement: self.placement() }
     }

@@ -36,11 +36,13 @@ const MAX_ALTERNATIVES: usize = 12;
 type Few<T> = SmallVec<[T; 4]>;
 
 pub fn place(graph: &Graph, file: &File) -> Placed {
-    if file.dialect.is_manifest {
+    if file.dialect.is_manifest && !file.is_stand_in() {
         return Placed::default();
     }
     let project = Recorder::new(graph, file);
     let placement = file.dialect.language.place(&file.path, &project);
+    let placement =
+        aracne_model::Placement { package: placement.package.filter(|_| !file.is_stand_in()), ..placement };
     Placed { placement, lookups: project.into_keys() }
 }
 

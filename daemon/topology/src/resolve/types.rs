@@ -115,6 +115,10 @@ impl<'a> Ty<'a> {
         many.iter().copied().chain(one)
     }
 
+    pub fn class(self) -> Option<Decl<'a>> {
+        if let Ty::Instance(class, _) = self { Some(class) } else { None }
+    }
+
     pub fn first_hit(self) -> Option<Hit<'a>> {
         if let Ty::Named(named) = self { Some(named.hits[0]) } else { None }
     }

@@ -96,20 +96,13 @@ impl Update<'_> {
                 continue;
             };
             let file = match old {
-                Some(old) if old.content == content => continue,
-                Some(old) => File { content, facts, ..File::clone(old) },
-                None => {
-                    let id = self.new.unused_id();
-                    File {
-                        id,
-                        path,
-                        dialect,
-                        content,
-                        facts,
-                        placed: Arc::default(),
-                        resolution: Arc::default(),
-                    }
+                Some(old) if old.content == content && old.dialect == dialect => continue,
+                Some(old) if old.dialect != dialect => {
+                    self.delta.removed.push(old.id);
+                    self.new_file(path, dialect, content, facts)
                 }
+                Some(old) => File { content, facts, ..File::clone(old) },
+                None => self.new_file(path, dialect, content, facts),
             };
             self.delta.changed.push(file.id);
             self.new.set_file(file.id, Some(file));
@@ -117,6 +110,24 @@ impl Update<'_> {
         for &id in &self.delta.removed {
             self.new.set_file(id, None);
             self.new.release_id(id);
+        }
+    }
+
+    fn new_file(
+        &mut self,
+        path: Arc<str>,
+        dialect: &'static Dialect,
+        content: ContentHash,
+        facts: Arc<Facts>,
+    ) -> File {
+        File {
+            id: self.new.unused_id(),
+            path,
+            dialect,
+            content,
+            facts,
+            placed: Arc::default(),
+            resolution: Arc::default(),
         }
     }
 

@@ -23,11 +23,12 @@ pub fn folders(file: &File) -> impl Iterator<Item = Key> {
 
 /// What the resolver and queries look for.
 pub fn by_declaration(file: &File) -> Offers {
-    if file.dialect.is_manifest {
-        return Vec::new();
-    }
     let (facts, profile, placement) = (&*file.facts, file.profile(), file.placement());
     let module = Key::module(profile, &placement.module);
+    if file.dialect.is_manifest {
+        let unseen = (Key::module_member(module, UNSEEN), file.symbol_ref(SymbolId::FILE));
+        return file.is_stand_in().then_some(unseen).into_iter().collect();
+    }
     let prefix_end = Name::of(id_tokens(&placement.prefix).next_back().unwrap_or_default());
     let mut offers = Vec::with_capacity(facts.slots.len() * 2);
     let mut offer = |key, id| offers.push((key, file.symbol_ref(id)));

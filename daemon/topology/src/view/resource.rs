@@ -83,8 +83,8 @@ impl<'g> Decl<'g> {
         let (facts, own) = (&self.file.facts, self.detail().span);
         let mut spans = vec![own];
         if self.symbol().kind != Kind::Module {
-            let pieces =
-                facts.details.iter().filter(|detail| detail.part_of == self.id).map(|detail| detail.span);
+            let namesakes = facts.in_slot(facts.slot_of(self.id)).map(|id| facts.detail(id));
+            let pieces = namesakes.filter(|detail| detail.part_of == self.id).map(|detail| detail.span);
             spans.extend(pieces.filter(|piece| piece.end > piece.start && !own.contains(piece.start)));
         }
         spans.sort_unstable();

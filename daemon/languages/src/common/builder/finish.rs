@@ -9,7 +9,7 @@ use super::Builder;
 const MAX_ASSIGNMENTS: usize = 16;
 
 impl Builder<'_> {
-    pub(in crate::common) fn finish(mut self) -> Facts {
+    pub(crate) fn finish(mut self) -> Facts {
         self.bind_names();
         self.merge_assignments();
         self.collect_children();

@@ -75,6 +75,7 @@ impl<'s> Builder<'s> {
                 lists: vec![0],
                 owners: Vec::new(),
                 notes: Vec::new(),
+                unchecked: Vec::new(),
                 error_lines: Vec::new(),
                 slots: Vec::new(),
                 keys: Vec::new(),
@@ -127,6 +128,11 @@ impl<'s> Builder<'s> {
     pub fn note(&mut self, key: &str, value: &str) {
         let note = (self.text(key), self.text(value));
         self.facts.notes.push(note);
+    }
+
+    /// No reference or call in this text raises a warning.
+    pub fn unchecked(&mut self, span: Span) {
+        self.facts.unchecked.push(span);
     }
 
     pub(super) fn syntax_errors(&mut self, positions: &[u32]) {

@@ -107,7 +107,8 @@ impl<'a> Resolver<'a> {
                 if named.hits[0].decl.symbol().kind == Kind::Function
                     && !(is_generated && self.parent(named.hits[0].decl) != class) =>
             {
-                Some(self.named(Named { is_bound: true, makes: Some(made), ..named }))
+                let is_partial = named.is_partial || self.may_generate_constructor(view, named.hits[0].decl);
+                Some(self.named(Named { is_bound: true, is_partial, makes: Some(made), ..named }))
             }
             _ if class.symbol().kind == Kind::Class => {
                 let bindings = if let Ty::Instance(_, arguments) = view {
@@ -123,6 +124,15 @@ impl<'a> Resolver<'a> {
             }
             _ => None,
         }
+    }
+
+    /// Whether a class between `view` and the owner of `constructor` may have been given one of its own.
+    fn may_generate_constructor(&mut self, view: Ty<'a>, constructor: Decl<'a>) -> bool {
+        let owner = self.parent(constructor);
+        let classes = self.supertypes(view).iter().filter_map(|&view| view.class());
+        classes
+            .take_while(|&class| class != owner)
+            .any(|class| self.touch(class).symbol().is(Flags::UNCHECKED))
     }
 
     pub(in crate::resolve) fn call_result(&mut self, file: &'a File, id: ExprId) -> Ty<'a> {

@@ -203,11 +203,7 @@ impl<'a> Resolver<'a> {
 
     fn without(&mut self, file: &'a File, value: ExprId, ty: ExprId) -> Ty<'a> {
         let (value, excluded) = (self.value(file, value), self.denoted(file, ty));
-        let excluded: Few<Ty<'a>> = if let Ty::Tuple(items) = excluded {
-            Few::from_slice(items)
-        } else {
-            excluded.alternatives().collect()
-        };
+        let excluded = tested_types(excluded);
         let mut kept: Few<Ty<'a>> = value.alternatives().collect();
         kept.retain(|&mut one| {
             !excluded.iter().any(|&other| match (one, other) {
@@ -227,17 +223,30 @@ impl<'a> Resolver<'a> {
             Some(variant) => Ty::Instance(self.parent(variant), &[]),
             None => self.denoted(file, pattern),
         };
-        let Ty::Instance(class, written) = ty else { return ty };
-        let mut arguments = written;
-        if self.type_parameters(class).len() > 0 {
-            let value = self.value(file, value);
-            arguments = value.alternatives().find_map(|one| self.view_through(one, class)).unwrap_or(written);
-        }
-        let Some(variant) = variant else { return Ty::Instance(class, arguments) };
+        let (Some(variant), Ty::Instance(class, _)) = (variant, ty) else {
+            return self.narrowed(file, value, ty);
+        };
+        let value = if self.type_parameters(class).len() > 0 { self.value(file, value) } else { Ty::Unknown };
+        let arguments =
+            value.alternatives().find_map(|one| self.view_through(one, class)).unwrap_or_default();
         // A variant has no type parameters of its own, so its payload is reached through the bindings.
         let hit =
             Hit { decl: variant, bindings: self.bindings(class, arguments, Ty::Instance(class, arguments)) };
         self.named(Named { makes: Some(Ty::Instance(class, arguments)), ..self.hits(&[hit]) })
+    }
+
+    /// The alternatives of a value that already are of a tested type, which may know more; else that type.
+    fn narrowed(&mut self, file: &'a File, value: ExprId, tested: Ty<'a>) -> Ty<'a> {
+        let value = self.value(file, value);
+        let mut kept = Few::new();
+        for ty in tested_types(tested) {
+            let before = kept.len();
+            if let Ty::Instance(class, _) = ty {
+                kept.extend(value.alternatives().filter(|&one| self.view_as(one, class).is_some()));
+            }
+            kept.extend((kept.len() == before).then_some(ty));
+        }
+        self.either(&kept)
     }
 
     fn apply(&mut self, file: &'a File, generic: ExprId, arguments: List<ExprId>) -> Ty<'a> {
@@ -326,4 +335,9 @@ impl<'a> Resolver<'a> {
             return if depth == 0 { parts[0] = bound } else { parts.push(bound) };
         }
     }
+}
+
+/// A test may name several types, as a union or a tuple.
+fn tested_types(tested: Ty<'_>) -> Few<Ty<'_>> {
+    if let Ty::Tuple(items) = tested { Few::from_slice(items) } else { tested.alternatives().collect() }
 }

@@ -223,10 +223,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn sole_abstract_method(&self, views: &[Ty<'a>]) -> Option<aracne_model::Name> {
-        let mut classes = views
-            .iter()
-            .filter_map(|&view| if let Ty::Instance(class, _) = view { Some(class) } else { None })
-            .peekable();
+        let mut classes = views.iter().filter_map(|view| view.class()).peekable();
         classes.peek().filter(|class| class.symbol().kind == Kind::Interface)?;
         let mut members = classes.flat_map(|class| self.all_declared(class));
         let method = members.find(|&member| {

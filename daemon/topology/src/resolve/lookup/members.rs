@@ -140,7 +140,7 @@ impl<'a> Resolver<'a> {
                 // Most members are a class's own, and then its bases are never read.
                 Ty::Instance(..) if !self.has(Traits::OVERLOADS) => {
                     if let Some(found) = self.in_views(&[access.receiver], access) {
-                        return found;
+                        return self.unless_implied(found, access);
                     }
                 }
                 _ => {}
@@ -150,7 +150,7 @@ impl<'a> Resolver<'a> {
                 usize::from(matches!(access.receiver, Ty::Instance(..)) && !self.has(Traits::OVERLOADS));
             let rest = views.get(searched..).unwrap_or_default();
             if let Some(found) = self.in_views(rest, access).or_else(|| self.blanket_member(access, true)) {
-                return found;
+                return self.unless_implied(found, access);
             }
             match self.dereferenced(access.receiver).filter(|_| !access.is_static) {
                 Some(target) => access.receiver = target,
@@ -159,6 +159,22 @@ impl<'a> Resolver<'a> {
         }
         let last_resort = self.top_member(first).or_else(|| self.blanket_member(first, false));
         last_resort.unwrap_or_else(|| self.not_found(views, access.wanted))
+    }
+
+    /// An assignment to `self.x` declares nothing where a base already says what `x` is.
+    fn unless_implied(&mut self, found: Ty<'a>, access: Access<'a>) -> Ty<'a> {
+        let is_implied =
+            |hit: Hit<'a>| hit.decl.symbol().is(Flags::IMPLIED) && !hit.decl.symbol().ty.is_present();
+        if !found.first_hit().is_some_and(is_implied) {
+            return found;
+        }
+        let says_more = |hit: Hit<'a>| {
+            let symbol = hit.decl.symbol();
+            symbol.is(Flags::GETTER) || (symbol.kind == Kind::Field && symbol.ty.is_present())
+        };
+        let views = self.supertypes(access.receiver);
+        let mut each = views.iter().filter_map(|&view| self.in_views(&[view], access));
+        each.find(|other| other.first_hit().is_some_and(says_more)).unwrap_or(found)
     }
 
     pub(in crate::resolve) fn dereferenced(&mut self, ty: Ty<'a>) -> Option<Ty<'a>> {
@@ -194,7 +210,10 @@ impl<'a> Resolver<'a> {
                 depth > 0 && views[..depth].iter().any(|view| matches!(view, Ty::Instance(..)));
             if !self.has(Traits::OVERLOADS) || first.kind != Kind::Function {
                 if overloads.is_empty() {
-                    return Some(self.accessed(&hits, access, false));
+                    // A base that we cannot see, and that comes first, may have the member too.
+                    let is_partial =
+                        views[..depth].iter().any(|view| matches!(view, Ty::External(_) | Ty::Unknown));
+                    return Some(self.accessed(&hits, access, is_partial));
                 }
             } else if !(first.is(Flags::CONSTRUCTOR) && is_inherited) {
                 let is_hidden = |hit: &Hit<'a>| is_inherited && hit.decl.symbol().is(Flags::PRIVATE);

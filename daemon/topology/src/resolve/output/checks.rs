@@ -25,6 +25,12 @@ impl<'a> Writer<'a> {
         self.resolver.profile.checks.contains(check) && !is_broken && !facts.ancestry(around).any(is_exempt)
     }
 
+    fn checks_at(&self, check: Checks, expr: ExprId) -> bool {
+        let facts = &self.resolver.file.facts;
+        let is_excused = |at| facts.unchecked.iter().any(|span| span.contains(at));
+        self.checks(check, facts.owner(expr)) && !facts.expr(expr).position().is_some_and(is_excused)
+    }
+
     pub(super) fn check_reference(&mut self, id: ExprId, meaning: Ty<'a>) {
         if !matches!(meaning, Ty::Missing | Ty::External(External { form: Form::Undeclared, .. })) {
             return;
@@ -51,10 +57,7 @@ impl<'a> Writer<'a> {
                     (Checks::MODULE_MEMBERS, root.map(|root| self.prefix_of(root)))
                 }
                 Ty::Type(&ty) | ty => {
-                    let class =
-                        self.resolver.supertypes(ty).iter().find_map(|&view| {
-                            if let Ty::Instance(class, _) = view { Some(class) } else { None }
-                        });
+                    let class = self.resolver.supertypes(ty).iter().find_map(|view| view.class());
                     (Checks::TYPE_MEMBERS, class.map(|class| self.prefix_of(class)))
                 }
             },
@@ -78,7 +81,7 @@ impl<'a> Writer<'a> {
     }
 
     fn report_missing(&mut self, check: Checks, expr: ExprId, id: String) {
-        if self.checks(check, self.resolver.file.facts.owner(expr)) {
+        if self.checks_at(check, expr) {
             self.resolution.problems.push(Problem::Missing { from: self.node_of(expr), expr, id });
         }
     }
@@ -89,6 +92,7 @@ impl<'a> Writer<'a> {
             matching(facts, call.arguments, &decl.file.facts, decl.id, named.is_bound).misfit
         };
         if named.is_partial
+            || self.may_be_instance(name, named)
             || !named.hits.iter().all(|hit| self.is_judged(hit.decl) && misfit(hit.decl).is_some())
         {
             return;
@@ -99,7 +103,7 @@ impl<'a> Writer<'a> {
         };
         let Some(callee) = named.hits.iter().map(|hit| hit.decl).min_by_key(distance) else { return };
         let Some(misfit) = misfit(callee).filter(|&misfit| !self.may_be_spread(call, misfit)) else { return };
-        if self.checks(Checks::ARGUMENTS, facts.owner(name)) && self.is_built_together(callee) {
+        if self.checks_at(Checks::ARGUMENTS, name) && self.is_built_together(callee) {
             let reason = misfit.explain(facts, &callee.file.facts);
             self.resolution.problems.push(Problem::Arguments {
                 from: self.node_of(name),
@@ -108,6 +112,13 @@ impl<'a> Writer<'a> {
                 reason,
             });
         }
+    }
+
+    /// A field that was seen to hold a class may be given an instance of it somewhere that we do not see.
+    fn may_be_instance(&mut self, name: ExprId, named: &Named<'a>) -> bool {
+        let (Expr::Member { object, .. }, false) = (self.expr(name), named.is_bound) else { return false };
+        let is_class = matches!(self.resolver.value(self.resolver.file, object), Ty::Type(_));
+        is_class && self.meaning(object).first_hit().is_some_and(|hit| hit.decl.symbol().kind == Kind::Field)
     }
 
     fn is_judged(&self, function: Decl<'a>) -> bool {

@@ -215,7 +215,11 @@ impl<'a> Writer<'a> {
         };
         for (index, one) in callee.alternatives().enumerate() {
             let Ty::Named(named) = one else { continue };
-            let role = if index == 0 && !named.is_ambiguous() { role } else { Role::PossibleCall };
+            let role = if role == Role::Mention || (index == 0 && !named.is_ambiguous()) {
+                role
+            } else {
+                Role::PossibleCall
+            };
             for target in named.hits.iter().copied().filter_map(Resolver::runs) {
                 self.link(name, role, target);
             }
@@ -239,12 +243,15 @@ impl<'a> Writer<'a> {
         {
             self.link(name, Role::Call, named);
         }
-        let is_made_or_called = matches!(callee, Ty::Named(Named { makes: Some(_), .. }))
-            || Some(runs.file.facts.symbol_name(runs.id)) == self.resolver.profile.call_member;
+        // Like an operator's method, the one that runs when an instance is called is not called by name.
+        if runs != named && Some(runs.file.facts.symbol_name(runs.id)) == self.resolver.profile.call_member {
+            return Some(Role::Mention);
+        }
+        let is_made = matches!(callee, Ty::Named(Named { makes: Some(_), .. }));
         match symbol.kind {
             Kind::Function if !symbol.is(Flags::GETTER) => Some(Role::Call),
             Kind::Class | Kind::Interface | Kind::Alias | Kind::Variant => Some(Role::IndirectCall),
-            _ => (symbol.is(Flags::CONSTANT) || is_made_or_called).then_some(Role::IndirectCall),
+            _ => (symbol.is(Flags::CONSTANT) || is_made).then_some(Role::IndirectCall),
         }
     }
 

@@ -48,7 +48,7 @@ impl<'a> Writer<'a> {
             }
         }
         let top = self.resolver.builtin_instance(self.resolver.profile.top_type, &[]);
-        classes.extend(top.and_then(|top| if let Ty::Instance(top, _) = top { Some(top) } else { None }));
+        classes.extend(top.and_then(Ty::class));
         let mut reported = Vec::new();
         for &interface in classes.iter().skip(1).filter(|interface| interface.file.id != PRELUDE) {
             for member in self.required(interface) {
