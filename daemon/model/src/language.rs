@@ -138,6 +138,8 @@ pub struct Profile {
     pub constructor: Option<Name>,
     /// The member that calling an instance runs.
     pub call_member: Option<Name>,
+    /// The field of an interface that gives the type of every member that it does not list.
+    pub index_member: Option<Name>,
     /// The associated type whose members a type also has.
     pub dereference: Option<Name>,
     /// The type whose members every value has, and that every argument fits.
@@ -162,6 +164,7 @@ impl Profile {
         checks: Checks::empty(),
         constructor: None,
         call_member: None,
+        index_member: None,
         dereference: None,
         top_type: None,
         future: None,
@@ -203,6 +206,10 @@ bitflags! {
         const ONLY_INHERITS = 1 << 10;
         /// A tuple-valued call may fill all the parameters of the call around it.
         const TUPLES_SPREAD = 1 << 11;
+        /// A value may have been narrowed to a subtype in ways that we do not follow.
+        const FLOW_TYPES = 1 << 12;
+        /// Any file may add members to a type, though their IDs stay that file's.
+        const EXTENSIONS = 1 << 13;
     }
 }
 

@@ -56,7 +56,11 @@ impl Graph {
         let declared = Some(decl(from).symbol().at)
             .filter(|&at| at != NOWHERE)
             .unwrap_or(decl(from).detail().span.start);
-        let at = expr.and_then(|expr| file.facts.expr(expr).position()).unwrap_or(declared);
+        let position = |expr| match file.facts.expr(expr) {
+            aracne_model::Expr::Member { object, at: NOWHERE, .. } => file.facts.expr(object).position(),
+            written => written.position(),
+        };
+        let at = expr.and_then(position).unwrap_or(declared);
         Some(Finding { kind, source, target, message, site: decl(from).node(), at, problem })
     }
 }

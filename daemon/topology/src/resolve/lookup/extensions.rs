@@ -22,7 +22,11 @@ impl<'a> Resolver<'a> {
 
     /// What extensions that bear a type's name offer under `member`, be they for that type or a namesake.
     pub(in crate::resolve) fn extension_offers(&self, ty: Ty<'a>, member: Name) -> Few<Decl<'a>> {
-        if !self.profile.traits.intersects(Traits::LOCAL_EXTENSIONS | Traits::IDS_FOLLOW_TYPE) {
+        if !self
+            .profile
+            .traits
+            .intersects(Traits::EXTENSIONS | Traits::LOCAL_EXTENSIONS | Traits::IDS_FOLLOW_TYPE)
+        {
             return Few::new();
         }
         let (home, name, is_builtin) = match ty {

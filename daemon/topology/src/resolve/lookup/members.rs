@@ -158,7 +158,9 @@ impl<'a> Resolver<'a> {
             }
         }
         let last_resort = self.top_member(first).or_else(|| self.blanket_member(first, false));
-        last_resort.unwrap_or_else(|| self.not_found(views, access.wanted))
+        last_resort
+            .or_else(|| self.indexed_member(views, first))
+            .unwrap_or_else(|| self.not_found(views, access.wanted))
     }
 
     /// An assignment to `self.x` declares nothing where a base already says what `x` is.
@@ -183,6 +185,13 @@ impl<'a> Resolver<'a> {
         let target = self.in_views(views, Access { receiver: ty, is_static: true, wanted })?;
         let target = self.force(target);
         Some(self.instance_of(target)).filter(|&target| target != ty)
+    }
+
+    fn indexed_member(&mut self, views: &[Ty<'a>], access: Access<'a>) -> Option<Ty<'a>> {
+        let is_written = !access.wanted.text.is_empty() && !access.wanted.text.starts_with("__");
+        let wanted = Wanted::special(self.file, self.profile.index_member.filter(|_| is_written)?);
+        let found = self.in_views(views, Access { wanted, ..access })?;
+        (self.parent(found.first_hit()?.decl).symbol().kind == Kind::Interface).then(|| self.force(found))
     }
 
     fn top_member(&mut self, access: Access<'a>) -> Option<Ty<'a>> {
@@ -239,7 +248,7 @@ impl<'a> Resolver<'a> {
     fn in_view(&mut self, view: Ty<'a>, access: Access<'a>) -> Result<Few<Hit<'a>>, Ty<'a>> {
         let mut own: Few<Decl<'a>> = match view {
             Ty::Instance(class, _) => self.declared(class, access.wanted),
-            Ty::Module(_) => {
+            Ty::Module(_) | Ty::Either(_) => {
                 return Some(self.member(view, access.wanted))
                     .filter(|found| found.is_known())
                     .map_or(Ok(Few::new()), Err);
@@ -288,7 +297,9 @@ impl<'a> Resolver<'a> {
                         && !(self.has(Traits::LOCAL_EXTENSIONS) && self.package_is_open(package()));
                 }
                 Ty::External(_) | Ty::Signature(_) => is_outside = true,
-                Ty::Unknown | Ty::Module(_) | Ty::Type(_) | Ty::Named(_) => is_certain = false,
+                Ty::Unknown | Ty::Module(_) | Ty::Either(_) | Ty::Type(_) | Ty::Named(_) => {
+                    is_certain = false
+                }
                 _ => {}
             }
         }

@@ -56,6 +56,7 @@ impl<'a> Writer<'a> {
                     let root = module.root.or_else(|| self.resolver.offered(module.key).first().copied());
                     (Checks::MODULE_MEMBERS, root.map(|root| self.prefix_of(root)))
                 }
+                value if self.may_be_narrower(id, object, value) => return,
                 Ty::Type(&ty) | ty => {
                     let class = self.resolver.supertypes(ty).iter().find_map(|view| view.class());
                     (Checks::TYPE_MEMBERS, class.map(|class| self.prefix_of(class)))
@@ -66,6 +67,17 @@ impl<'a> Writer<'a> {
         let Some(around) = around else { return };
         let separator = if around.is_empty() { "" } else { self.resolver.profile.separator };
         self.report_missing(check, id, [&around, separator, file.facts.reference_text(id)].concat());
+    }
+
+    /// Where types follow the flow, a member is missing only if it is called and nothing at all has that name.
+    fn may_be_narrower(&self, member: ExprId, object: ExprId, value: Ty<'a>) -> bool {
+        let is_exact = matches!(value, Ty::Type(_))
+            || matches!(self.expr(object), Expr::This { .. } | Expr::Super { .. } | Expr::New { .. });
+        let name = aracne_model::Name::of(self.resolver.file.facts.reference_text(member));
+        self.resolver.has(Traits::FLOW_TYPES)
+            && !is_exact
+            && (self.uses[member.index()] != Use::Called
+                || !self.resolver.offered(Key::named(name)).is_empty())
     }
 
     /// What the IDs of a module's or type's members start with.

@@ -67,7 +67,8 @@ impl<'a> Writer<'a> {
             let mut is_linked = false;
             for step in path {
                 self.uses[step.index()] = Use::ImportedBy(id);
-                is_linked = is_linked || self.link_import(step);
+                let is_implied = matches!(facts.expr(step), Expr::Member { at: aracne_model::NOWHERE, .. });
+                is_linked = is_linked || (!is_implied && self.link_import(step));
             }
         }
     }
@@ -123,6 +124,12 @@ impl<'a> Writer<'a> {
                 self.write_call(id, call, name);
             } else if self.expr(id).position().is_some() {
                 self.write_mention(id);
+            } else if matches!(self.uses[id.index()], Use::ImportedBy(_))
+                && matches!(self.expr(id), Expr::Member { .. })
+            {
+                // A default import names a member without spelling it.
+                let meaning = self.meaning(id);
+                self.check_reference(id, meaning);
             }
         }
     }
