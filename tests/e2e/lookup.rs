@@ -33,10 +33,17 @@ fn an_id_is_found_whole_by_its_end_or_by_its_name() {
     ] {
         repo.run(&format!("read '{id}'")).shows("to cart").omits("to list");
     }
-    for id in ["ex.io/shop/oven.(Oven).Start", "Oven.Start", "(*Oven).Start", "oven.Oven.Start()", "Start"] {
+    for id in [
+        "ex.io/shop/oven.(Oven).Start",
+        "Oven.Start",
+        "(*Oven).Start",
+        "(*Oven[T]).Start",
+        "oven.Oven.Start()",
+        "Start",
+    ] {
         repo.run(&format!("read '{id}'")).shows("hot");
     }
-    for id in ["my_shop::till::ring", "till.ring", "ring"] {
+    for id in ["my_shop::till::ring", "till.ring", "crate::till::ring::<u8>", "ring"] {
         repo.run(&format!("read {id}")).shows("41");
     }
     repo.run("read list.add").shows("to list");
@@ -123,6 +130,13 @@ fn an_unknown_id_gets_near_misses() {
         repo.run(&format!("read {typed}")).exits(1).complains(meant);
     }
     assert_eq!(repo.run("read zeppelin").stderr(), "zeppelin: not found\n");
+}
+
+#[test]
+fn an_inherited_member_is_the_first_near_miss() {
+    let source = "class Oven:\n    def clean(self): pass\nclass Tool:\n    def clean(self): pass\nclass Pan(Tool): pass\nclass Wok(Pan): pass\n";
+    let run = Repo::with([("a.py", source)]).run("read Wok.clean");
+    run.exits(1).complains("did you mean:\n  - a.Tool.clean (method)\n");
 }
 
 #[test]

@@ -97,11 +97,7 @@ fn files_come_as_asked_declarations_in_line_order_and_nothing_twice() {
 
 #[test]
 fn a_go_struct_brings_its_constructor_and_lists_its_methods() {
-    shop()
-        .run("read Cart")
-        .shows("func NewCart()")
-        .shows("## ex.io/shop/cart.(Cart).Add (method)")
-        .omits("append");
+    shop().run("read Cart").shows("func NewCart()").shows("## ex.io/shop/cart.(Cart).Add\n").omits("append");
 }
 
 #[test]
@@ -137,6 +133,15 @@ fn only_the_imports_that_the_code_uses_are_shown() {
     ]);
     repo.run("read fry").shows("```pan.py\nfrom oil import (\n    palm,\n)\n\ndef fry");
     repo.run("read season").shows("```pan.py\nfrom salt import *\n\ndef season");
+}
+
+#[test]
+fn a_guarded_import_is_unindented_and_a_later_repeat_is_left_out() {
+    let source = "if TYPE_CHECKING:\n    from oil import (\n        Palm,\n    )\n\ndef fry(oil: Palm): pass\n\n\
+                  if __name__ == '__main__':\n    from demo import Palm\n";
+    Repo::with([("pan.py", source)])
+        .run("read fry")
+        .shows("```pan.py\nfrom oil import (\n    Palm,\n)\n\ndef fry");
 }
 
 #[test]

@@ -187,10 +187,7 @@ impl<'g> Search<'_, 'g> {
 }
 
 fn is_no_file(error: &io::Error) -> bool {
-    matches!(
-        error.kind(),
-        io::ErrorKind::NotFound | io::ErrorKind::IsADirectory | io::ErrorKind::Other
-    )
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::IsADirectory | io::ErrorKind::Other)
 }
 
 /// A file's nodes but itself, in no meaningful order. Passes over locals, which are most symbols.

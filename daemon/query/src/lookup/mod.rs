@@ -106,6 +106,7 @@ impl<'g> Query<'g> {
             .or_else(|| on_disk(is_path_first))
             .or_else(|| self.anywhere(typed, wanted))
             .or_else(|| on_disk(!is_path_first))
+            .or_else(|| self.anywhere(&tail::as_in_ids(typed)?, wanted))
             .unwrap_or_else(|| Err(self.explain(typed, wanted)))
     }
 

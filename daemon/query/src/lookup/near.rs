@@ -1,8 +1,9 @@
 //! What someone may have meant by an ID that matches nothing. Only a miss pays for this scan.
 
-use aracne_model::{Flags, Kind, Name};
+use aracne_model::{EdgeKind, Flags, Kind, Name, ResourceKind};
 use aracne_topology::{Decl, File, Resource, id_tokens};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{MAX_CANDIDATES, Wanted};
 use crate::Query;
@@ -13,14 +14,17 @@ use crate::query::{is_test, nodes};
 const TYPO: usize = 3;
 /// The cost of a qualifier, such as the `Cart` of `Cart.add`, that is nowhere in the ID.
 const FOREIGN_QUALIFIER: usize = 5;
+/// The cost of taking the name for a file's, less its extension.
+const BY_STEM: usize = 2;
 /// Candidates this much worse than the best are noise.
-const SPREAD: usize = 4;
+const SPREAD: usize = 3;
 
-/// Orders candidates that fit equally well: public, shallow code first.
+/// Orders candidates that fit equally well: public, top-level, shallow code first.
 pub fn prominence(resource: Resource<'_>) -> impl Ord + '_ {
     let is_hidden = resource.decl().is_some_and(|decl| !decl.symbol().is(Flags::EXPORTED));
     let depth = resource.decl().map_or(0, |decl| decl.file.path.bytes().filter(|&byte| byte == b'/').count());
-    (is_test(resource), is_hidden, depth, resource)
+    let is_method = resource.kind() == ResourceKind::Method;
+    (is_test(resource), is_hidden, is_method, depth, resource)
 }
 
 /// A typed word, to be compared with many names.
@@ -63,27 +67,46 @@ impl<'g> Query<'g> {
         let words: Vec<Word<'_>> = id_tokens(typed).map(Word::new).collect();
         let Some((name, qualifiers)) = words.split_last() else { return Vec::new() };
         let file_name = Word::new(typed.rsplit(['/', '\\']).next().unwrap_or_default());
-        let mut scored: Vec<(usize, Resource<'g>)> = files
-            .par_iter()
-            .flat_map_iter(|&file| {
-                let (mut scratch, file_name) = (String::new(), &file_name);
-                nodes(file).filter(|&node| wanted.admits(node.into())).filter_map(move |node| {
-                    let own = if node.is_file() {
-                        let stem = node.name().split('.').next().unwrap_or_default();
-                        let by_stem = name.cost(stem, &mut scratch).filter(|&cost| cost <= TYPO);
-                        file_name.cost(node.name(), &mut scratch).or(by_stem)
-                    } else {
-                        name.cost(node.name(), &mut scratch)
-                            .or_else(|| holds(node, qualifiers, name).then_some(0))
-                    }?;
-                    Some((own + self.qualifier_cost(node, qualifiers, &mut scratch), node.into()))
-                })
-            })
-            .collect();
+        let bases = qualifiers.last().map(|ty| self.bases_of(ty.text)).unwrap_or_default();
+        let cost = |node: Decl<'g>, scratch: &mut String| {
+            if holds(node, qualifiers, name) {
+                return Some(0);
+            }
+            let own = if node.is_file() {
+                let stem = node.name().split('.').next().unwrap_or_default();
+                let by_stem =
+                    name.cost(stem, scratch).filter(|&cost| cost <= TYPO).map(|cost| cost + BY_STEM);
+                file_name.cost(node.name(), scratch).or(by_stem)
+            } else {
+                name.cost(node.name(), scratch)
+            }?;
+            let is_inherited =
+                !bases.is_empty() && self.graph.owner(node).is_some_and(|it| bases.contains(&it));
+            Some(own + if is_inherited { 1 } else { self.qualifier_cost(node, qualifiers, scratch) })
+        };
+        let in_file = |&file: &&'g File| {
+            let (mut scratch, cost) = (String::new(), &cost);
+            let admitted = nodes(file).filter(move |&node| wanted.admits(node.into()));
+            admitted.filter_map(move |node| Some((cost(node, &mut scratch)?, node.into())))
+        };
+        let mut scored: Vec<(usize, Resource<'g>)> = files.par_iter().flat_map_iter(in_file).collect();
         let best = scored.iter().map(|&(cost, _)| cost).min().unwrap_or(0);
         scored.retain(|&(cost, _)| cost <= best + SPREAD);
         scored.sort_by_cached_key(|&(cost, resource)| (cost, prominence(resource)));
         scored.into_iter().take(MAX_CANDIDATES).map(|(_, resource)| resource).collect()
+    }
+
+    /// What the types of this name build on, since `Type.name` may mean an inherited member.
+    fn bases_of(&self, name: &str) -> FxHashSet<Decl<'g>> {
+        let mut bases = FxHashSet::default();
+        let mut waiting: Vec<Decl<'g>> =
+            self.graph.named(name).filter(|it| it.symbol().kind.holds_methods()).collect();
+        while let Some(ty) = waiting.pop() {
+            let edges = self.graph.relations(ty).into_iter();
+            let upward = edges.filter(|edge| matches!(edge.kind, EdgeKind::Inherits | EdgeKind::Implements));
+            waiting.extend(upward.filter_map(|edge| edge.other.decl()).filter(|&base| bases.insert(base)));
+        }
+        bases
     }
 
     fn qualifier_cost(&self, node: Decl<'g>, qualifiers: &[Word<'_>], scratch: &mut String) -> usize {
@@ -92,7 +115,7 @@ impl<'g> Query<'g> {
         }
         let id = self.graph.id(node);
         let cost = |word: &Word<'_>| {
-            let best = id_tokens(&id).filter_map(|token| word.cost(token, scratch)).min();
+            let best = id_tokens(&id).rev().skip(1).filter_map(|token| word.cost(token, scratch)).min();
             best.map_or(FOREIGN_QUALIFIER, |cost| cost.min(FOREIGN_QUALIFIER - 1))
         };
         qualifiers.iter().rev().take(3).map(cost).sum()

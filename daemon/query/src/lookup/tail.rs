@@ -2,6 +2,9 @@
 
 use aracne_topology::{Decl, Graph, Resource, id_tokens};
 
+/// With more nodes of one name, spelling their IDs only to leave out the numbered ones is not worth it.
+const MANY_NAMESAKES: usize = 32;
+
 /// What was typed for the end of an ID.
 pub struct Tail<'t> {
     text: &'t str,
@@ -28,7 +31,10 @@ impl<'t> Tail<'t> {
             hits.extend(graph.named_in(parent, name).map(Resource::Decl).filter(fits));
         }
         if hits.is_empty() {
-            hits.extend(graph.named(name).map(Resource::Decl).filter(fits));
+            hits.extend(graph.named(name).map(Resource::Decl).filter(|&hit| admits(hit)));
+            if self.tokens.len() > 1 || hits.len() <= MANY_NAMESAKES {
+                hits.retain(fits);
+            }
         }
         // A member's ID need not end in its name: a constructor's may end in `<init>`.
         if let Some(parent) = qualifiers.last().filter(|_| hits.is_empty()) {
@@ -53,17 +59,46 @@ impl<'t> Tail<'t> {
     }
 }
 
-/// The one hit whose ID all the others' end with.
+/// The one hit whose ID all the others' end with. Spells few IDs, however many hits there are.
 pub fn common_end<'g>(graph: &'g Graph, hits: &[Resource<'g>]) -> Option<Resource<'g>> {
     let (&first, others) = hits.split_first()?;
     if others.is_empty() {
         return Some(first);
     }
-    let ids: Vec<String> = hits.iter().map(|&hit| graph.id(hit)).collect();
-    let (winner, shortest) = ids.iter().enumerate().min_by_key(|(_, id)| id.len())?;
-    let end = tokens(shortest);
-    let is_longer = |id: &str| id_ends_with(id, &end) && tokens(id).len() > end.len();
-    ids.iter().enumerate().all(|(index, id)| index == winner || is_longer(id)).then(|| hits[winner])
+    let first = graph.id(first);
+    let first = tokens(&first);
+    let mut shared = &first[..];
+    for &other in others {
+        let id = graph.id(other);
+        let common =
+            shared.iter().rev().zip(tokens(&id).into_iter().rev()).take_while(|(one, other)| *one == other);
+        shared = &shared[shared.len() - common.count()..];
+        if shared.len() <= 1 {
+            break;
+        }
+    }
+    let has_no_prefix = |hit: &Resource<'g>| {
+        hit.decl().is_none_or(|it| it.is_file() || it.file.placement().prefix.is_empty())
+    };
+    let short_enough = hits.iter().copied().filter(|hit| shared.len() > 1 || has_no_prefix(hit));
+    let mut winners = short_enough.filter(|&hit| tokens(&graph.id(hit)) == shared);
+    winners.next().filter(|_| winners.next().is_none())
+}
+
+/// A name as code spells it, `crate::Pan<T>::fry`, without what no ID has. Nothing if it has none of that.
+pub fn as_in_ids(typed: &str) -> Option<String> {
+    let (name, parameters) = typed.split_at(typed.len() - parameter_list(typed).map_or(0, str::len));
+    let (mut plain, mut depth) = (String::new(), 0);
+    for character in name.trim_start_matches("crate::").trim_end_matches('!').chars() {
+        match character {
+            '<' | '[' => depth += 1,
+            '>' | ']' if depth > 0 => depth -= 1,
+            _ if depth == 0 => plain.push(character),
+            _ => {}
+        }
+    }
+    // `Pan.<init>` names a member, and must not become its type.
+    (plain != name && !plain.ends_with('.')).then(|| plain + parameters)
 }
 
 /// An ID's segments, and its number if it has one.

@@ -25,6 +25,8 @@ enum Rank {
     Type,
     Function,
     Value,
+    /// A type's methods that are declared apart from it. There may be more than a section holds.
+    Method,
     Possible,
 }
 
@@ -109,7 +111,7 @@ impl<'g> Context<'_, 'g> {
     fn add(&mut self, mut neighbour: Neighbour<'g>, rank: Rank) -> usize {
         *self.places.entry(neighbour.resource).or_insert_with(|| {
             neighbour.role = neighbour.role.or(self.names_kinds.then(|| neighbour.resource.kind().as_str()));
-            neighbour.shows_source = self.is_full && rank != Rank::Contents;
+            neighbour.shows_source = self.is_full && !matches!(rank, Rank::Contents | Rank::Method);
             self.found.push(Found { neighbour, rank, owner: None });
             self.found.len() - 1
         })
@@ -169,9 +171,8 @@ impl<'g> Context<'_, 'g> {
         let mut apart: Vec<_> = graph.members(ty).into_iter().filter(|&it| !self.is_left_out(it)).collect();
         apart.sort_by_key(|it| (!it.symbol().is(Flags::CONSTRUCTOR), !it.symbol().is(Flags::EXPORTED)));
         for member in apart {
-            let role =
-                if member.symbol().is(Flags::CONSTRUCTOR) { "constructor" } else { member.kind().as_str() };
-            self.add(Neighbour::new(member, Some(role)), Rank::Contents);
+            let role = member.symbol().is(Flags::CONSTRUCTOR).then_some("constructor");
+            self.add(Neighbour::new(member, role), Rank::Method);
         }
     }
 

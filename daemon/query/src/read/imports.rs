@@ -31,23 +31,29 @@ pub fn write(out: &mut Vec<u8>, source: &[u8], shown: &Shown<'_>, graph: &Graph)
     brackets.into_iter().for_each(|(_, close)| text::push_lines(out, close.as_bytes()));
 }
 
-/// A statement of many lines loses those that only list names which are not needed.
+/// A statement of several lines loses its indent, and the lines that only list names which are not needed.
 fn write_statement(out: &mut Vec<u8>, source: &[u8], facts: &Facts, statement: Span, needed: &[SymbolId]) {
-    if text::count_lines(&source[statement.range()]) <= 3 {
+    if text::count_lines(&source[statement.range()]) == 1 {
         return text::push_lines(out, &source[statement.range()]);
     }
     let first = needed.iter().find(|&&id| facts.detail(id).span == statement).copied().unwrap_or_default();
     let siblings = facts.list(facts.detail(facts.symbol(first).parent).members);
     let names: Vec<SymbolId> = siblings.filter(|&id| statement.contains(facts.symbol(id).at)).collect();
+    let start = statement.start as usize;
+    let indent = source
+        .get(text::line_start(source, start)..start)
+        .filter(|it| it.trim_ascii().is_empty())
+        .unwrap_or_default();
     for line in text::lines(source, statement.range()) {
         let mut listed =
             names.iter().filter(|&&id| line.contains(&(facts.symbol(id).at as usize))).peekable();
         let is_unneeded = listed.peek().is_some() && !listed.any(|id| needed.contains(id));
         let count =
             |brackets: &[u8]| source[line.clone()].iter().filter(|byte| brackets.contains(byte)).count();
-        let is_inner = line.start != statement.start as usize && line.end != statement.end as usize;
+        let is_inner = line.start != start && line.end != statement.end as usize;
         if !(is_unneeded && is_inner && count(b"({") == count(b")}")) {
-            text::push_lines(out, &source[line]);
+            let line = &source[line];
+            text::push_lines(out, line.strip_prefix(indent).unwrap_or(line));
         }
     }
 }
@@ -62,12 +68,13 @@ fn needed(shown: &Shown<'_>, graph: &Graph) -> Vec<SymbolId> {
         }
         let modules = || facts.ancestry(scope).filter(|&id| facts.symbol(id).kind == Kind::Module);
         let visible = |&id: &SymbolId| !facts.symbol(id).is(Flags::EXPORT_ONLY);
-        let mut declared = modules()
-            .flat_map(|module| facts.members_named(module, facts.name(name)))
-            .filter(visible)
-            .peekable();
-        if declared.peek().is_some() {
-            needed.extend(declared.filter(|&id| facts.symbol(id).kind == Kind::Import));
+        let mut declared =
+            modules().map(|module| facts.members_named(module, facts.name(name)).filter(visible).peekable());
+        if let Some(mut declared) = declared.find_map(|mut it| it.peek().is_some().then_some(it)) {
+            // One further down, as in a script's main block, counts only if nothing above declares the name.
+            let first = declared.next();
+            let all = first.into_iter().chain(declared.filter(|&id| facts.symbol(id).at < at));
+            needed.extend(all.filter(|&id| facts.symbol(id).kind == Kind::Import));
         } else if let Some(module) = modules().find(|&id| facts.symbol(id).is(Flags::HAS_GLOBS))
             && comes_from_afar(file, id, graph)
         {

@@ -1,7 +1,7 @@
 //! What builds on the code that was read: implementers, subtypes and users.
 
 use aracne_model::config::ContextFilter;
-use aracne_model::{Confidence, EdgeKind, Flags, Kind, ResourceKind};
+use aracne_model::{Checks, Confidence, EdgeKind, Flags, Kind, ResourceKind};
 use aracne_topology::{Decl, Edge, Problem, Resource};
 use rustc_hash::FxHashMap;
 
@@ -26,8 +26,10 @@ impl<'g> Query<'g> {
             (EdgeKind::ImplementedBy, Relation::ImplementedBy),
             (EdgeKind::InheritedBy, Relation::InheritedBy),
         ] {
-            let subtypes = far_ends(relations, edge).filter(|&ty| !is_left_out(ty, shown));
-            let mut list: Vec<_> = subtypes.map(|ty| Neighbour::new(ty, None)).collect();
+            let mut subtypes: Vec<_> =
+                far_ends(relations, edge).filter(|&ty| !is_left_out(ty, shown)).collect();
+            subtypes.sort_by_cached_key(|ty| !ty.symbol().is(Flags::EXPORTED));
+            let mut list: Vec<_> = subtypes.into_iter().map(|ty| Neighbour::new(ty, None)).collect();
             for neighbour in list.iter_mut().take(MAX_ENTRIES) {
                 let lacking = neighbour.resource.decl().map(|ty| self.unprovided(ty)).unwrap_or_default();
                 neighbour.need_to_implement =
@@ -69,6 +71,9 @@ impl<'g> Query<'g> {
 
     /// The members that a type must provide and lacks, each after its interface.
     pub(super) fn unprovided(&self, ty: Decl<'g>) -> Vec<(Decl<'g>, Decl<'g>)> {
+        if !ty.file.profile().checks.contains(Checks::OBLIGATIONS) {
+            return Vec::new();
+        }
         let mut files: Vec<_> =
             self.graph.extensions(ty).into_iter().map(|extension| extension.file).collect();
         files.retain(|file| file.id != ty.file.id);
