@@ -113,6 +113,8 @@ pub struct Placement {
 pub enum Imported {
     /// A [`Placement::module`], or a package that holds only other modules.
     Module(String),
+    /// A module, and then the names of inline modules, each inside the last.
+    Inline(String, Vec<String>),
     /// From [`Language::global`]: the member of that name in this module.
     MemberOf(String),
     /// Outside the project, with this resource ID.
@@ -150,6 +152,8 @@ pub struct Profile {
     pub tuple: Option<Name>,
     /// Pairs of types that an argument converts between, in either direction, when no overload fits without.
     pub conversions: &'static [(Name, Name)],
+    /// Generic types that libraries commonly alias under the same name, such as `Result`.
+    pub outside_aliases: &'static [Name],
     /// What a read prints before and after the imports that it shows.
     pub import_brackets: Option<(&'static str, &'static str)>,
     /// What a read calls an interface.
@@ -170,6 +174,7 @@ impl Profile {
         future: None,
         tuple: None,
         conversions: &[],
+        outside_aliases: &[],
         import_brackets: None,
         interface_word: "interface",
     };

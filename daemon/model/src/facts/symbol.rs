@@ -101,7 +101,7 @@ bitflags! {
         /// A module or type that may have members we cannot see (macros, `__getattr__`), so none is "missing".
         const OPEN = 1 << 20;
         /// Never the ground for a warning: a function that a decorator may reshape, an import under `try`.
-        /// Inherited by what is declared inside a module that has it.
+        /// Inherited by what is declared inside a module or lambda that has it.
         const UNCHECKED = 1 << 21;
         /// An inline module whose code cannot name what is around it.
         const SEALED = 1 << 22;

@@ -54,6 +54,7 @@ impl<'a> Resolver<'a> {
             let meaning = this.meaning(file, call.callee);
             let is_variant = meaning.first_hit().is_some_and(|hit| hit.decl.symbol().kind == Kind::Variant);
             let value = if is_variant { meaning } else { this.force(meaning) };
+            let value = this.dispatched(value, call).unwrap_or(value);
             let mut each = Few::new();
             for one in value.alternatives() {
                 each.push(match this.callable(one, call.is_new) {
@@ -63,6 +64,30 @@ impl<'a> Resolver<'a> {
             }
             this.either(&each)
         })
+    }
+
+    /// `Trait::method(receiver, …)` runs the method that the receiver's type has for that trait.
+    fn dispatched(&mut self, value: Ty<'a>, call: Call<'a>) -> Option<Ty<'a>> {
+        let Ty::Named(named @ Named { is_bound: false, .. }) = value else { return None };
+        let (method, facts) = (named.hits[0].decl, &named.hits[0].decl.file.facts);
+        let has_receiver =
+            facts.list(method.detail().parameters).any(|id| facts.symbol(id).is(Flags::RECEIVER));
+        if !self.has(aracne_model::Traits::IDS_FOLLOW_TYPE)
+            || !has_receiver
+            || self.parent(method).symbol().kind != Kind::Interface
+        {
+            return None;
+        }
+        let receiver =
+            Some(self.value(call.file, call.arguments().next()?)).filter(|receiver| receiver.is_known())?;
+        let mut hits = Few::new();
+        for decl in self.extension_offers(receiver, facts.symbol_name(method.id)) {
+            let extension = self.parent(self.touch(decl));
+            if matches!(self.written_bases(extension), [base] if base.class() == Some(self.parent(method))) {
+                hits.extend(self.applies(extension, receiver).map(|bindings| Hit { decl, bindings }));
+            }
+        }
+        (!hits.is_empty()).then(|| self.named(self.hits(&hits)))
     }
 
     fn callable(&mut self, value: Ty<'a>, is_new: bool) -> Ty<'a> {

@@ -292,6 +292,11 @@ impl<'a> Resolver<'a> {
                 }
                 self.as_type(self.both(&parts))
             }
+            Ty::External(external)
+                if external.type_name().is_some_and(|name| self.profile.outside_aliases.contains(&name)) =>
+            {
+                self.as_type(self.builtin_instance(external.type_name(), positional).unwrap_or(Ty::Unknown))
+            }
             Ty::External(&external) => {
                 let all = positional.iter().chain(keywords.iter().map(|(_, ty)| ty));
                 self.external(External { is_plain: all.into_iter().all(|&ty| self.is_plain(ty)), ..external })

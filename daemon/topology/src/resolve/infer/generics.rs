@@ -151,10 +151,39 @@ impl<'a> Resolver<'a> {
                 None if matches!(actual, Ty::Named(_) | Ty::Signature(_) | Ty::Type(_)) => self
                     .signature_of(pattern)
                     .is_some_and(|parts| self.unify(Ty::Signature(parts), actual, variables, depth + 1)),
+                None if class.symbol().is(Flags::STRUCTURAL) && depth < 3 => {
+                    self.unify_methods(class, patterns, actual, variables, depth)
+                }
                 None => false,
             },
             _ => false,
         }
+    }
+
+    /// A structural interface's arguments show in the results of the methods that satisfy it.
+    fn unify_methods(
+        &mut self,
+        interface: Decl<'a>,
+        patterns: &'a [Ty<'a>],
+        actual: Ty<'a>,
+        variables: &mut Variables<'a>,
+        depth: usize,
+    ) -> bool {
+        let (bindings, mut has_matched) =
+            (self.bindings(interface, patterns, Ty::Instance(interface, patterns)), false);
+        for method in self.all_declared(interface).filter(|one| one.symbol().kind == Kind::Function).take(4) {
+            let wanted = crate::resolve::lookup::Wanted::new(
+                method.file,
+                method.symbol().name,
+                method.symbol().spaces,
+            );
+            if let own @ Ty::Named(_) = self.member(actual, wanted) {
+                let (result, given) = (self.result(method), self.result_when_called(own, &[]));
+                let result = self.substitute(result, bindings);
+                has_matched |= self.unify(result, given, variables, depth + 1);
+            }
+        }
+        has_matched
     }
 
     fn unify_variable(

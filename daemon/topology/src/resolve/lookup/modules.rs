@@ -23,6 +23,15 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn imported(&mut self, imported: Imported) -> Ty<'a> {
         let (id, is_standard) = match imported {
             Imported::Module(path) | Imported::MemberOf(path) => return self.module(&path),
+            Imported::Inline(path, names) => {
+                return names.iter().fold(self.module(&path), |outer, name| {
+                    let inner = self.member(
+                        outer,
+                        Wanted { spaces: Spaces::TYPE, ..Wanted::special(self.file, Name::of(name)) },
+                    );
+                    self.force(inner)
+                });
+            }
             Imported::Missing(_) => return Ty::Missing,
             Imported::Unknown => return Ty::Unknown,
             Imported::Dependency(id) => (id, false),
@@ -94,6 +103,13 @@ impl<'a> Resolver<'a> {
             return found;
         }
         match self.file.dialect.language.submodule(module.path, wanted.text, &self.project) {
+            Some(Imported::MemberOf(path)) => match self.module(&path) {
+                Ty::Module(home) if wanted.spaces.contains(Spaces::MACRO) => {
+                    let exported = self.module_member(home, Wanted { spaces: Spaces::MACRO, ..wanted }, true);
+                    if exported.is_known() { exported } else { found }
+                }
+                _ => found,
+            },
             Some(imported) => self.imported(imported),
             None => found,
         }
@@ -144,7 +160,7 @@ impl<'a> Resolver<'a> {
             let found = match self
                 .remember(Question::Value(glob), |this| this.value(glob.file, glob.symbol().value))
             {
-                Ty::Module(module) => self.module_member(module, wanted, true),
+                Ty::Module(module) => self.module_member(module, wanted, !self.is_inside(scope.file, module)),
                 source => self.member(source, wanted),
             };
             match found {
@@ -158,6 +174,17 @@ impl<'a> Resolver<'a> {
             }
         }
         outside.unwrap_or(if is_certain { Ty::Missing } else { Ty::Unknown })
+    }
+
+    /// Where modules form a tree, those inside one see its private names.
+    fn is_inside(&self, file: &'a File, module: &Module<'a>) -> bool {
+        module.root.filter(|_| self.has(Traits::IDS_FOLLOW_TYPE)).is_some_and(|root| {
+            let [own, other] = [file, root.file].map(|file| self.touch(Decl::of_file(file)).file.placement());
+            let rest = own.prefix.strip_prefix(&other.prefix);
+            let is_below =
+                rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(self.profile.separator));
+            own.unit == other.unit && (other.module == other.unit || is_below)
+        })
     }
 
     pub(in crate::resolve) fn in_package(&mut self, package: Key, wanted: Wanted<'a>) -> Ty<'a> {

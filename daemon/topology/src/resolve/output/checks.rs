@@ -16,7 +16,10 @@ impl<'a> Writer<'a> {
     /// Whether a kind of problem is reported for code in this symbol.
     pub(super) fn checks(&self, check: Checks, around: SymbolId) -> bool {
         let facts = &self.resolver.file.facts;
-        let is_exempt = |id| facts.symbol(id).kind == Kind::Module && facts.symbol(id).is(Flags::UNCHECKED);
+        let is_exempt = |id| {
+            matches!(facts.symbol(id).kind, Kind::Module | Kind::Lambda)
+                && facts.symbol(id).is(Flags::UNCHECKED)
+        };
         let node = facts.detail(facts.node_around(around));
         let errors = &facts.error_lines;
         let is_broken = errors.iter().any(|line| (node.start_line..=node.end_line).contains(line))

@@ -34,7 +34,11 @@ impl<'a> Writer<'a> {
     pub(super) fn check_class(&mut self, class: Decl<'a>) {
         let is_concrete =
             class.symbol().kind == Kind::Class && !class.symbol().is(Flags::ABSTRACT | Flags::UNCHECKED);
-        if !is_concrete || class.detail().bases.is_empty() || !self.checks(Checks::OBLIGATIONS, class.id) {
+        if !is_concrete
+            || self.resolver.has(Traits::IDS_FOLLOW_TYPE)
+            || class.detail().bases.is_empty()
+            || !self.checks(Checks::OBLIGATIONS, class.id)
+        {
             return;
         }
         let mut classes = Vec::new();
