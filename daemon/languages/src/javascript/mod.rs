@@ -20,10 +20,11 @@ static TSX_GRAMMAR: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_T
 
 const FAMILY: Profile = Profile {
     family: "javascript",
-    traits: Traits::CLASSES,
+    traits: Traits::CLASSES.union(Traits::FLOW_TYPES).union(Traits::EXTENSIONS),
     checks: Checks::MODULE_MEMBERS,
     constructor: Some(Name::constant("constructor")),
     call_member: Some(Name::constant("__call")),
+    index_member: Some(Name::constant("__index")),
     top_type: Some(Name::constant("__top")),
     future: Some(Name::constant("Promise")),
     tuple: Some(Name::constant("Array")),

@@ -23,6 +23,12 @@ impl Lowering<'_, '_> {
             return self.unknown(node);
         };
         let extent = Extent::of(statement_around(node));
+        // TypeScript's grammar takes this declaration for an assignment.
+        if node.has("using") && left.kind() == "identifier" {
+            let name = self.b.word(left);
+            self.define(Binding::constant(Home::Block, extent), name, None, Some(right));
+            return ExprId::UNKNOWN;
+        }
         if left.is("module.exports") {
             return self.replace_exports(right, extent);
         }
@@ -30,6 +36,9 @@ impl Lowering<'_, '_> {
             return self.expression(right);
         }
         if let Some(value) = self.member_declaration(left, right, extent) {
+            return value;
+        }
+        if let Some(value) = self.late_function(left, right, extent) {
             return value;
         }
         let target = dotted(left).and_then(|(object, _)| self.holder(object, false));
@@ -88,6 +97,21 @@ impl Lowering<'_, '_> {
         } else {
             self.value_of(id)
         })
+    }
+
+    /// In `let fry; … fry = function () {}`, the function is the node, and the variable names it.
+    fn late_function(&mut self, left: Node<'_>, right: Node<'_>, extent: Extent<'_>) -> Option<ExprId> {
+        if !(self.context.makes_nodes && left.kind() == "identifier" && is_function(right)) {
+            return None;
+        }
+        let variable =
+            self.named(left).filter(|&id| self.is_unassigned(id) && !self.b.symbol(id).ty.is_present())?;
+        let name = self.b.word(left);
+        let function = self.named_function(Home::Nowhere, name, right, extent);
+        let value = self.b.refer(function);
+        let symbol = self.b.symbol(variable);
+        (symbol.value, symbol.flags) = (value, symbol.flags.difference(Flags::NODE) | Flags::CONSTANT);
+        Some(value)
     }
 
     fn value_of(&mut self, id: SymbolId) -> ExprId {
@@ -153,17 +177,28 @@ impl Lowering<'_, '_> {
     fn assign_variable(&mut self, target: Node<'_>, value: ExprId) {
         let name = self.b.word(target);
         let variable = self.b.name(name, Spaces::VALUE);
-        let Some(id) = self.b.declared_around(name.text) else { return };
+        let Some(id) = self.b.declared_around(name.text) else {
+            self.assigned_early.insert(name.text);
+            return;
+        };
         self.empty_arrays.remove(&id);
-        self.add_value(id, value);
+        self.b.symbol(id).flags.remove(Flags::CONSTANT);
+        let is_settled = self.settled.contains(&id) || (self.is_typed && self.kind(id) == Kind::Parameter);
+        if !is_settled {
+            self.add_value(id, value);
+        }
         let ty = self.b.symbol(id).ty;
         if ty.is_present() {
             self.b.expect_with(value, |_| variable);
         }
         // A declared type stands, unless it is a union that the value chooses from.
-        let is_open = !ty.is_present()
-            || matches!(self.b.facts().expr(ty), Expr::Either { items }
-            if self.b.facts().list(items).filter(|&item| item != ExprId::NULL).count() > 1);
+        let is_open = match self.b.facts().expr(ty) {
+            Expr::Absent => !is_settled,
+            Expr::Either { items } => {
+                self.b.facts().list(items).filter(|&item| item != ExprId::NULL).count() > 1
+            }
+            _ => false,
+        };
         if is_open && value != ExprId::NULL {
             let known = if ty.is_present() { self.b.prefer(value, variable) } else { value };
             self.assume(&[(name.text, known)]);
@@ -178,7 +213,11 @@ impl Lowering<'_, '_> {
             let id = match self.members.get(&(holder, name.text)) {
                 Some(&id) => id,
                 None if self.is_typed => continue,
-                None => self.declare(Home::Member(holder), Kind::Field, name, Spaces::VALUE),
+                None => {
+                    let id = self.declare(Home::Member(holder), Kind::Field, name, Spaces::VALUE);
+                    self.b.flag(id, Flags::IMPLIED);
+                    id
+                }
             };
             let symbol = self.b.symbol(id);
             if ty.is_present() && symbol.kind == Kind::Field && !symbol.ty.is_present() {

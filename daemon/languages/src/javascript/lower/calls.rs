@@ -24,7 +24,8 @@ impl Lowering<'_, '_> {
         if let Some(value) = self.declaring_call(function, list) {
             return value;
         }
-        // The grammar reads `await f<T>(x)` as a call of `await f`.
+        let function = self.last_operand(function);
+        // The grammar also reads `await f<T>(x)` as a call of `await f`.
         let awaited = function.first_child().filter(|_| function.kind() == "await_expression");
         let function = awaited.unwrap_or(function);
         let callee = self.callee(function);
@@ -97,6 +98,15 @@ impl Lowering<'_, '_> {
                     }
                 }
                 call
+            }
+            b"values" | b"entries" if receiver.is("Object") => {
+                let Some(table) = self.first_argument(call) else { return call };
+                let mut item = self.b.implied_member(table, "__index");
+                if method.is("entries") {
+                    let key = self.b.literal("String");
+                    item = self.b.tuple(&[key, item]);
+                }
+                self.holding("Array", item)
             }
             b"all" if receiver.is("Promise") => self.all_awaited(call).unwrap_or(call),
             _ => call,

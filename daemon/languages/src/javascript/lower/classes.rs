@@ -14,7 +14,7 @@ impl Lowering<'_, '_> {
         self.publish(id, extent, body.map(Node::start));
         let flags = &mut self.b.symbol(id).flags;
         flags.set(Flags::ABSTRACT, node.kind() == "abstract_class_declaration" || self.exports.is_ambient);
-        flags.set(Flags::OPEN, !self.is_typed);
+        flags.set(Flags::OPEN, flags.contains(Flags::OPEN) || !self.is_typed);
         self.inside(id, |this| {
             let exported = node.parent().filter(|parent| parent.kind() == "export_statement");
             this.decorate(id, exported.into_iter().chain([node]).flat_map(|node| node.fields("decorator")));
@@ -90,6 +90,7 @@ impl Lowering<'_, '_> {
             }
             "field_definition" | "public_field_definition" => {
                 let name = self.property_name(key);
+                self.declare_tag(holder.symbol, key, member);
                 let binding =
                     Binding { is_constant: member.has("readonly"), ..Binding::constant(home, extent) };
                 self.define(binding, name, member.field("type"), member.field("value"))

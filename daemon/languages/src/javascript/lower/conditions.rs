@@ -1,6 +1,6 @@
 //! Narrowing: what tests and assignments tell about a variable in the code that follows.
 
-use aracne_model::{Expr, ExprId, TextId};
+use aracne_model::{ExprId, TextId};
 
 use super::{Lowering, bare, dotted};
 use crate::common::Node;
@@ -18,7 +18,7 @@ pub(super) struct Test {
 }
 
 impl Test {
-    fn plain(value: ExprId) -> Test {
+    pub fn plain(value: ExprId) -> Test {
         Test { value, when_true: Vec::new(), when_false: Vec::new() }
     }
 
@@ -78,7 +78,9 @@ impl Lowering<'_, '_> {
                 let (first, second) = (self.expression(left), self.expression(right));
                 match operator {
                     "instanceof" => self.type_test(left, first, second),
-                    "in" => self.widening(right, second, ExprId::UNKNOWN),
+                    "in" => self.key_test(right, second),
+                    "===" | "==" => self.tag_test(left, first, right),
+                    "!==" | "!=" => self.tag_test(left, first, right).negated(),
                     "??" => Test::plain(self.b.either(&[first, second])),
                     "+" => Test::plain(self.b.literal("String")),
                     _ => Test::plain(self.b.literal("Number")),
@@ -105,84 +107,8 @@ impl Lowering<'_, '_> {
         turn(Test { value, when_true: first.when_true, when_false })
     }
 
-    fn typeof_test(&mut self, left: Node<'_>, right: Node<'_>) -> Test {
-        let subject = left.first_child();
-        let value = self.optional(subject);
-        self.expression(right);
-        let primitive = match right.bytes().get(1..right.bytes().len().saturating_sub(1)) {
-            Some(b"string") => Some("String"),
-            Some(b"number") => Some("Number"),
-            Some(b"boolean") => Some("Boolean"),
-            _ => None,
-        };
-        let Some((subject, primitive)) = subject.zip(primitive) else {
-            return Test::plain(self.b.literal("Boolean"));
-        };
-        let ty = self.b.builtin(primitive);
-        self.type_test(subject, value, ty)
-    }
-
-    fn type_test(&mut self, subject: Node<'_>, value: ExprId, ty: ExprId) -> Test {
-        let mut test = Test::plain(self.b.literal("Boolean"));
-        if let Some(path) = self.path(subject) {
-            test.when_true.push((path, self.b.add(Expr::Case { value, pattern: ty })));
-            test.when_false.push((path, self.b.add(Expr::Without { value, ty })));
-        }
-        test
-    }
-
-    /// A test after which the subject also has the members of `extra`.
-    fn widening(&mut self, subject: Node<'_>, value: ExprId, extra: ExprId) -> Test {
-        let mut test = Test::plain(self.b.literal("Boolean"));
-        if self.is_typed
-            && let Some(path) = self.path(subject)
-        {
-            test.when_true.push((path, self.b.both(&[extra, value])));
-        }
-        test
-    }
-
-    /// `isPan(x)`: the result of a function declared `x is Pan` has the member `__guarded`.
-    fn guard_call(&mut self, node: Node<'_>) -> Test {
-        let mut test = Test::plain(self.expression(node));
-        let subject = node.field("arguments").and_then(Node::first_child);
-        if self.is_typed
-            && let Some(value) = self.first_argument(test.value)
-            && let Some(path) = subject.and_then(|subject| self.path(subject))
-        {
-            let guarded = self.b.implied_member(test.value, "__guarded");
-            test.when_true.push((path, self.b.prefer(guarded, value)));
-        }
-        test
-    }
-
-    /// After `assertPan(x)` or `assert(x instanceof Pan)`, the test holds. Any function may be declared
-    /// to assert, but following every call would crowd out all else, so only the customary names are.
-    pub(super) fn expression_statement(&mut self, node: Node<'_>) {
-        for part in node.children() {
-            let callee = part.field("function").filter(|callee| {
-                [&b"assert"[..], b"ensure", b"invariant"].iter().any(|word| callee.bytes().starts_with(word))
-            });
-            let Some((callee, list)) = callee.zip(part.field("arguments")) else {
-                self.statement(part);
-                continue;
-            };
-            let test = match list.first_child().filter(|first| first.has("instanceof")) {
-                Some(condition) => {
-                    let (callee, test) = (self.callee(callee), self.test(condition));
-                    let rest = list.children().skip(1).map(|argument| self.expression(argument));
-                    let arguments: Vec<_> = std::iter::once(test.value).chain(rest).collect();
-                    self.b.call(callee, &arguments);
-                    test
-                }
-                None => self.guard_call(part),
-            };
-            self.assume(&test.when_true);
-        }
-    }
-
     /// The key under which a name, or a member of a name or of `this`, is narrowed.
-    fn path(&mut self, node: Node<'_>) -> Option<TextId> {
+    pub(super) fn path(&mut self, node: Node<'_>) -> Option<TextId> {
         let node = bare(node);
         if node.kind() == "identifier" {
             return Some(self.b.word(node).text);
@@ -227,7 +153,7 @@ impl Lowering<'_, '_> {
         self.given(&[], lower)
     }
 
-    fn given<T>(&mut self, known: &[(TextId, ExprId)], lower: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn given<T>(&mut self, known: &[(TextId, ExprId)], lower: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.narrowing.mark();
         self.assume(known);
         let assumed = self.narrowing.mark();
@@ -242,7 +168,7 @@ impl Lowering<'_, '_> {
 }
 
 /// Whether control never reaches the end of this statement.
-fn leaves(node: Node<'_>) -> bool {
+pub(super) fn leaves(node: Node<'_>) -> bool {
     match node.kind() {
         "return_statement" | "throw_statement" | "continue_statement" | "break_statement" => true,
         "statement_block" | "else_clause" => node.children().last().is_some_and(leaves),

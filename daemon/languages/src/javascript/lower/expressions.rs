@@ -187,7 +187,9 @@ impl Lowering<'_, '_> {
         if node.has("ERROR") {
             return self.unknown(node);
         }
-        let value = self.optional(wrapped(node));
+        let is_postfix = node.kind() == "non_null_expression";
+        let inner = wrapped(node).map(|inner| if is_postfix { self.last_operand(inner) } else { inner });
+        let value = self.optional(inner);
         let ty = self.stated_type(node);
         if !ty.is_present() {
             return value;
@@ -195,6 +197,18 @@ impl Lowering<'_, '_> {
         let stated = self.b.instance(ty);
         self.b.expect_with(value, |_| stated);
         if node.kind() == "satisfies_expression" { value } else { stated }
+    }
+
+    /// The grammar reads `a + b!.c` as `(a + b)!.c`, and `!f<T>()` as `(!f)<T>()`. This lowers what was
+    /// wrongly taken in, and gives the operand that was meant.
+    pub(super) fn last_operand<'t>(&mut self, mut node: Node<'t>) -> Node<'t> {
+        while matches!(node.kind(), "binary_expression" | "unary_expression")
+            && let Some(last) = node.children().last()
+        {
+            self.optional(node.field("left").filter(|&left| left != last));
+            node = last;
+        }
+        node
     }
 
     fn array(&mut self, node: Node<'_>) -> ExprId {

@@ -112,7 +112,7 @@ impl<'s> Lowering<'_, 's> {
         makes_nodes: bool,
     ) {
         if !self.is_typed {
-            self.b.flag(id, Flags::UNCHECKED);
+            self.b.flag(id, Flags::UNCHECKED | Flags::OPEN);
         }
         let mark = self.narrowing.mark();
         self.inside(id, |this| {

@@ -12,25 +12,15 @@ impl Lowering<'_, '_> {
         if !matches!(home, Home::Member(_)) {
             self.b.flag(id, Flags::FILE_PRIVATE);
         }
-        if self.context.is_guarded {
-            self.b.flag(id, Flags::UNCHECKED);
-        }
         id
     }
 
     pub(super) fn module_named(&mut self, specifier: Node<'_>) -> ExprId {
-        let specifier = self.spelling(specifier);
         if self.context.is_guarded {
-            return self.unchecked(|this| this.b.import(specifier));
+            self.b.unchecked(specifier.span());
         }
+        let specifier = self.spelling(specifier);
         self.b.import(specifier)
-    }
-
-    /// Lowers references that are no ground for a warning.
-    pub(super) fn unchecked(&mut self, lower: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
-        let owner = self.b.anonymous(Kind::Local);
-        self.b.flag(owner, Flags::UNCHECKED);
-        self.inside(owner, lower)
     }
 
     /// Whether a name stands for a whole module.

@@ -10,18 +10,15 @@ impl Lowering<'_, '_> {
     /// `augmented` is the module of a `declare module "…"` around it.
     pub(super) fn interface(&mut self, node: Node<'_>, extent: Extent<'_>, augmented: Option<ExprId>) {
         let (name, body) = (self.name_of(node), node.field("body"));
-        let earlier = self.b.declared_here(name.text);
-        let merged = match (augmented, earlier) {
-            (Some(module), _) => Some(self.b.member(module, name, Spaces::TYPE)),
-            (_, Some(earlier)) if matches!(self.kind(earlier), Kind::Interface | Kind::Class) => {
-                Some(self.b.name(name, Spaces::TYPE))
-            }
-            _ => None,
-        };
+        let merged = augmented.map(|module| self.b.member(module, name, Spaces::TYPE));
         let kind = if merged.is_some() { Kind::Extension } else { Kind::Interface };
         let id = self.declare(Home::Block, kind, name, Spaces::TYPE);
         match merged {
-            Some(ty) => self.b.symbol(id).ty = ty,
+            Some(ty) => {
+                self.b.symbol(id).ty = ty;
+                let local_id = self.b.facts().symbol_text(id).to_owned();
+                self.b.set_local_id(id, &local_id);
+            }
             None => self.publish(id, extent, body.map(Node::start)),
         }
         self.inside(id, |this| {
@@ -70,6 +67,7 @@ impl Lowering<'_, '_> {
                     let id = self.declare(home, Kind::Field, name, Spaces::VALUE);
                     let ty = self.inside(id, |this| this.annotation(member.field("type")));
                     self.b.symbol(id).ty = if ty.is_present() { ty } else { ExprId::UNKNOWN };
+                    self.declare_tag(owner, key, member);
                 }
                 ("call_signature" | "construct_signature", _) => {
                     let name = self.b.made_up("__call");

@@ -1,6 +1,6 @@
 //! JSX. An element whose tag is a component is a call of it, with its attributes as one object.
 
-use aracne_model::{Expr, ExprId, Flags, Kind};
+use aracne_model::{ExprId, Flags, Kind};
 
 use super::holders::Holder;
 use super::{Extent, Lowering};
@@ -32,9 +32,9 @@ impl Lowering<'_, '_> {
     fn render(&mut self, name: Node<'_>, opening: Node<'_>) {
         let callee = self.callee(name);
         let callee = self.with_type_arguments(callee, opening);
-        // A component may declare any number of parameters.
+        // A component may declare any number of parameters, so this is the call that is checked.
         let any = self.any_arguments();
-        let call = self.b.call(callee, &[any]);
+        self.b.call(callee, &[any]);
         let mut props = None;
         for attribute in opening.fields("attribute") {
             let value = attribute
@@ -50,7 +50,8 @@ impl Lowering<'_, '_> {
             let object = *props.get_or_insert_with(|| {
                 let object = self.b.anonymous(Kind::Object);
                 self.b.flag(object, Flags::OPEN);
-                self.b.detail(object).expected = self.b.add(Expr::Argument { call, index: 0 });
+                let argument = self.b.refer(object);
+                self.b.call(callee, &[argument]);
                 object
             });
             let key = self.b.word(key);

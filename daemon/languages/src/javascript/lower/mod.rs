@@ -10,6 +10,7 @@ mod descriptions;
 mod exports;
 mod expressions;
 mod functions;
+mod guards;
 mod holders;
 mod imports;
 mod interfaces;
@@ -107,6 +108,10 @@ struct Lowering<'b, 's> {
     symbol_keys: FxHashSet<SymbolId>,
     /// Variables that began as `[]`, and have had nothing pushed yet.
     empty_arrays: FxHashSet<SymbolId>,
+    /// TypeScript variables whose type is fixed by their first value.
+    settled: FxHashSet<SymbolId>,
+    /// Names that were assigned before any declaration of them was seen.
+    assigned_early: FxHashSet<TextId>,
     narrowing: Narrowing,
     /// Texts such as `this.pan` that were ever narrowed.
     narrowed_paths: FxHashMap<&'s [u8], TextId>,
@@ -131,6 +136,8 @@ pub fn file(b: &mut Builder<'_>, root: Node<'_>, flavour: Flavour) {
         field_writes: Vec::new(),
         symbol_keys: FxHashSet::default(),
         empty_arrays: FxHashSet::default(),
+        settled: FxHashSet::default(),
+        assigned_early: FxHashSet::default(),
         narrowing: Narrowing::default(),
         narrowed_paths: FxHashMap::default(),
     };
@@ -143,6 +150,8 @@ pub fn file(b: &mut Builder<'_>, root: Node<'_>, flavour: Flavour) {
 
 impl<'s> Lowering<'_, 's> {
     fn declare(&mut self, home: Home, kind: Kind, name: Word, spaces: Spaces) -> SymbolId {
+        let is_type = |kind| matches!(kind, Kind::Class | Kind::Interface | Kind::Module);
+        let namesake = (home == Home::Block && is_type(kind)).then(|| self.b.declared_here(name.text));
         let id = match home {
             Home::Block => self.b.declare(kind, name),
             Home::Hoisted => self.b.declare_hoisted(kind, name),
@@ -154,6 +163,11 @@ impl<'s> Lowering<'_, 's> {
             }
         };
         self.b.symbol(id).spaces = spaces;
+        // Declarations of one name merge, so each has members that it does not show.
+        if let Some(namesake) = namesake.flatten().filter(|&other| is_type(self.kind(other))) {
+            self.b.flag(namesake, Flags::OPEN);
+            self.b.flag(id, Flags::OPEN);
+        }
         if matches!(home, Home::Block | Home::Hoisted) {
             self.forget(name.text);
             if !self.is(id, Flags::IN_BLOCK) && !self.exports.is_ambient {

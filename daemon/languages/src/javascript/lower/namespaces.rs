@@ -1,8 +1,7 @@
 //! `namespace`, `declare module` and `declare global`.
 
-use aracne_model::{Flags, Kind, Spaces, SymbolId};
+use aracne_model::{Flags, Kind, Spaces};
 
-use super::holders::Holder;
 use super::{Extent, Home, Lowering, NAMESPACE};
 use crate::common::{Node, Word};
 
@@ -37,35 +36,13 @@ impl Lowering<'_, '_> {
 
     fn nested_namespaces(&mut self, names: &[Word], body: Node<'_>, is_inner: bool) {
         let [name, rest @ ..] = names else { return self.statements(body) };
-        let earlier = self.b.declared_here(name.text);
-        let merged = earlier.filter(|&id| {
-            matches!(self.kind(id), Kind::Class | Kind::Function) || self.is(id, Flags::NOMINAL)
-        });
-        let id = match earlier.filter(|&id| self.kind(id) == Kind::Module) {
-            Some(reopened) => reopened,
-            None if merged.is_some() => self.declare(Home::Block, Kind::Module, *name, NAMESPACE),
-            None => self.declare(Home::Block, Kind::Module, *name, NAMESPACE | Spaces::VALUE),
-        };
+        let reopened = self.b.declared_here(name.text).filter(|&id| self.kind(id) == Kind::Module);
+        let id = reopened
+            .unwrap_or_else(|| self.declare(Home::Block, Kind::Module, *name, NAMESPACE | Spaces::VALUE));
         if is_inner {
             self.b.symbol(id).flags.remove(Flags::FILE_PRIVATE);
         }
-        let first = self.b.facts().symbols.len();
         self.inside(id, |this| this.nested_namespaces(rest, body, true));
-        if let Some(merged) = merged {
-            self.lend_members(id, first, merged);
-        }
-    }
-
-    /// What a namespace exports is also a static member of the class or function of its name.
-    fn lend_members(&mut self, namespace: SymbolId, first: usize, to: SymbolId) {
-        for id in self.members_since(namespace, first) {
-            let symbol = self.b.facts().symbol(id);
-            if !symbol.is(Flags::FILE_PRIVATE) {
-                let (name, spaces) = (Word { text: symbol.name, ..Word::ANONYMOUS }, symbol.spaces);
-                let alias = self.declare(Home::Member(Holder::statics(to)), Kind::Import, name, spaces);
-                self.b.symbol(alias).value = self.b.refer(id);
-            }
-        }
     }
 
     /// In a module this adds to another module's interfaces; in a script it describes a package.

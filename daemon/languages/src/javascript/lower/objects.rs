@@ -10,7 +10,10 @@ use crate::common::Node;
 impl Lowering<'_, '_> {
     pub(super) fn object(&mut self, node: Node<'_>) -> ExprId {
         let id = self.b.anonymous(Kind::Object);
-        if !self.is_typed {
+        // Anywhere but in a named value, a literal stands in for some wider type.
+        let is_named = matches!(self.kind(self.b.current()), Kind::Variable | Kind::Field)
+            && node.field_name() == "value";
+        if !self.is_typed || !is_named {
             self.b.flag(id, Flags::OPEN);
         }
         self.inside(id, |this| this.properties(Holder::instance(id), node));

@@ -29,9 +29,7 @@ impl Lowering<'_, '_> {
             "for_statement" | "while_statement" | "do_statement" => {
                 self.branch(|this| this.in_block(|this| this.conditional_loop(node)));
             }
-            "switch_body" => self.in_block(|this| {
-                node.children().for_each(|case| this.branch(|this| this.statements(case)));
-            }),
+            "switch_statement" => self.in_block(|this| this.switch_statement(node)),
             "try_statement" => {
                 let was_guarded = std::mem::replace(&mut self.context.is_guarded, true);
                 node.children().for_each(|part| self.branch(|this| this.statement(part)));

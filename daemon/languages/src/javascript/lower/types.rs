@@ -190,7 +190,7 @@ impl Lowering<'_, '_> {
         self.b.type_of(value)
     }
 
-    /// `x is Pan` narrows at a call only if `x` is the first parameter.
+    /// `x is Pan` narrows at a call only if `x` is the first parameter, or `this`.
     fn predicate(&mut self, node: Node<'_>) -> ExprId {
         let ty = self.annotation(node.field("type"));
         let subject = node.field("name").filter(|name| name.kind() == "identifier");
@@ -198,7 +198,9 @@ impl Lowering<'_, '_> {
         let first = std::iter::successors(node.parent(), |node| node.parent())
             .take(3)
             .find_map(|function| function.field("parameters")?.first_child()?.field("pattern"));
-        if subject.zip(first).is_some_and(|(subject, first)| subject.bytes() == first.bytes()) {
+        if subject.is_none() {
+            self.builtin_of("__receiver_guard", ty)
+        } else if subject.zip(first).is_some_and(|(subject, first)| subject.bytes() == first.bytes()) {
             self.builtin_of("__guard", ty)
         } else {
             self.b.builtin("Boolean")

@@ -129,6 +129,13 @@ impl Lowering<'_, '_> {
             self.b.symbol(id).ty = ty;
         }
         let Some((initial, value)) = initial.zip(value) else { return id };
+        // It stays so until an assignment is seen.
+        if self.is_unassigned(id) {
+            self.b.flag(id, Flags::CONSTANT);
+        }
+        if self.is_typed && value != ExprId::NULL && !initial.is("[]") {
+            self.settled.insert(id);
+        }
         if ty.is_present() {
             self.b.expect_with(value, |b| b.instance(ty));
         } else {
@@ -147,6 +154,13 @@ impl Lowering<'_, '_> {
             self.b.detail(id).body = bare(initial).start();
         }
         id
+    }
+
+    pub(super) fn is_unassigned(&self, id: SymbolId) -> bool {
+        let symbol = self.b.facts().symbol(id);
+        matches!(symbol.kind, Kind::Local | Kind::Variable)
+            && !symbol.value.is_present()
+            && !self.assigned_early.contains(&symbol.name)
     }
 
     /// A local, a field or a module's variable, as its home makes it.

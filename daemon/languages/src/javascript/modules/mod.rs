@@ -61,6 +61,10 @@ pub fn import(specifier: &str, from: &str, project: &dyn Project) -> Imported {
 /// A name from `declare global` or a `.d.ts` script; between scripts, any top-level name.
 /// If several files declare it, the nearest must be nearer than all the others.
 pub fn global(name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
+    // Its types are global in any project that has it.
+    if name == "React" {
+        return Some(Imported::Standard("react".to_owned()));
+    }
     let is_script = |path: &str| project.note(path, SCRIPT).is_some();
     let mut files = project.noting(&global_key(name));
     files.retain(|&path| {

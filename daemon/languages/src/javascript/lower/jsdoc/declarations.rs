@@ -98,12 +98,12 @@ impl<'s> Lowering<'_, 's> {
             cursor.eat(",");
         };
         let Some(specifier) = specifier.map(|span| self.b.word_at(span)) else { return };
-        let module = self.unchecked(|this| this.b.import(specifier));
+        let module = self.b.import(specifier);
+        self.b.unchecked(tag.rest);
         for (name, member) in names {
             let id = self.declare_import(Home::Block, name, comment);
             let spaces = Spaces::all().difference(Spaces::VALUE);
-            let value =
-                member.map_or(module, |member| self.unchecked(|this| this.b.member(module, member, spaces)));
+            let value = member.map_or(module, |member| self.b.member(module, member, spaces));
             let symbol = self.b.symbol(id);
             (symbol.value, symbol.spaces) = (value, spaces);
             symbol.flags |= Flags::UNCHECKED;

@@ -205,19 +205,18 @@ impl<'s> Lowering<'_, 's> {
             return self.b.name(name, spaces);
         }
         let specifier = is_import.then(|| cursor.string()).flatten().filter(|_| cursor.eat(")"));
-        self.unchecked(|this| {
-            let name = this.b.word_at(specifier.unwrap_or(first));
-            let mut value = match specifier {
-                Some(_) => this.b.import(name),
-                None => this.b.name(name, Spaces::VALUE | NAMESPACE),
-            };
-            while continues(cursor) && cursor.eat(".") {
-                let Some(word) = cursor.word() else { break };
-                let name = this.b.word_at(word);
-                value = this.b.member(value, name, if continues(cursor) { Spaces::all() } else { spaces });
-            }
-            value
-        })
+        let name = self.b.word_at(specifier.unwrap_or(first));
+        let mut value = match specifier {
+            Some(_) => self.b.import(name),
+            None => self.b.name(name, Spaces::VALUE | NAMESPACE),
+        };
+        while continues(cursor) && cursor.eat(".") {
+            let Some(word) = cursor.word() else { break };
+            let name = self.b.word_at(word);
+            value = self.b.member(value, name, if continues(cursor) { Spaces::all() } else { spaces });
+        }
+        self.b.unchecked(Span { start: first.start, end: cursor.at as u32 });
+        value
     }
 
     fn comment_object(&mut self, cursor: &mut Cursor<'s>) -> ExprId {
