@@ -19,6 +19,12 @@ pub trait Sources: Sync {
     /// Any regular file inside the root, links resolved, whether or not it is indexed or ignored.
     fn read(&self, path: &str) -> io::Result<Arc<[u8]>>;
 
+    /// The root-relative path of whatever is at an absolute one, links resolved. Nothing if it is absent
+    /// or outside the root.
+    fn real_path(&self, _absolute: &std::path::Path) -> Option<String> {
+        None
+    }
+
     /// The files that are not ignored under a folder (`""` is the root), sorted. Empty for a file.
     fn files_under(&self, folder: &str) -> Vec<Arc<str>>;
 }
