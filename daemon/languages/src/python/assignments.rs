@@ -3,10 +3,11 @@
 //! Invariant: a body has one symbol for each variable, however often it is assigned. The first
 //! assignment declares it, and the others are references.
 
-use aracne_model::{Expr, ExprId, Flags, Kind, SymbolId};
+use aracne_model::{Expr, ExprId, Flags, Kind, NOWHERE, SymbolId};
 
 use super::classes::Attribute;
-use super::lowerer::{Lowerer, code_span};
+use super::lowerer::{Lowerer, READ, WRITE, code_span};
+use super::modules::SETS;
 use crate::common::Node;
 
 impl Lowerer<'_, '_> {
@@ -32,7 +33,7 @@ impl Lowerer<'_, '_> {
         owner.into_iter().for_each(|_| self.b.leave());
 
         if let Some(id) = variable {
-            self.declare_type(id, target, ty, value);
+            self.declare_type(id, node, ty, value);
         }
         match (value, self.own_attribute(target)) {
             (value, Some((class, name))) if ty.is_some() => {
@@ -48,9 +49,15 @@ impl Lowerer<'_, '_> {
         self.errors_in(node);
     }
 
-    fn declare_type(&mut self, id: SymbolId, name: Node<'_>, ty: Option<ExprId>, value: Option<ExprId>) {
+    fn declare_type(
+        &mut self,
+        id: SymbolId,
+        assignment: Node<'_>,
+        ty: Option<ExprId>,
+        value: Option<ExprId>,
+    ) {
         if self.in_class_body() {
-            self.class_variable(id, name, ty);
+            self.class_variable(id, assignment);
         }
         let Some(ty) = ty.filter(|_| !self.b.facts().symbol(id).ty.is_present()) else { return };
         self.b.symbol(id).ty = ty;
@@ -163,7 +170,10 @@ impl Lowerer<'_, '_> {
         // A class's `pan = pan` reads the module's.
         let id = if kind == Kind::Field { self.declare_unseen(kind, name) } else { self.declare(kind, name) };
         let written = statement.and_then(|statement| statement.field("right"));
-        if written.is_some_and(|value| matches!(value.kind(), "identifier" | "attribute" | "lambda")) {
+        // A subclass or an instance may replace a field.
+        if kind != Kind::Field
+            && written.is_some_and(|value| matches!(value.kind(), "identifier" | "attribute" | "lambda"))
+        {
             self.b.flag(id, Flags::CONSTANT);
         }
         if let Some(statement) = statement.filter(|_| kind == Kind::Variable && !self.is_script) {
@@ -203,7 +213,9 @@ impl Lowerer<'_, '_> {
         let holder = if kind == Kind::Field { (self.body.symbol, text) } else { (id, "") };
         let container =
             written.filter(|_| !ty.is_present()).and_then(|value| self.filled_later(holder, value));
-        let value = container.unwrap_or(value);
+        let may_be_descriptor = kind == Kind::Field && written.is_some_and(|value| value.kind() == "call");
+        let value =
+            container.unwrap_or_else(|| if may_be_descriptor { self.described_value(value) } else { value });
         if kind != Kind::Parameter && !ty.is_present() {
             self.b.assign(id, value);
         }
@@ -242,7 +254,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn assign_attribute(&mut self, target: Node<'_>, value: ExprId, written: Option<Node<'_>>) {
-        let member = self.member(target);
+        let member = self.assigned_member(target);
         let is_placeholder = written.is_some_and(|value| self.is_placeholder(value));
         if let Some((class, name)) = self.own_attribute(target) {
             let container =
@@ -251,10 +263,22 @@ impl Lowerer<'_, '_> {
             let attribute = Attribute { name: name.span(), ty: ExprId::ABSENT, value, is_placeholder };
             self.classes[class].attributes.push(attribute);
         }
+        if let Some((module, name)) = target.field("object").zip(target.field("attribute"))
+            && self.imported.contains_key(self.text(module))
+        {
+            self.b.note(&format!("{SETS}{}", self.text(name)), "");
+        }
         if let Some(path) = self.path_of(target) {
             let held = if is_placeholder { ExprId::ABSENT } else { self.b.prefer(value, member) };
             self.body.flow.assign(path, held);
         }
+    }
+
+    /// Lowers an attribute that is assigned to, and gives what reading it would.
+    fn assigned_member(&mut self, target: Node<'_>) -> ExprId {
+        let written = self.member(target, WRITE);
+        let Expr::Member { object, name, .. } = self.b.facts().expr(written) else { return written };
+        self.b.add(Expr::Member { object, name, spaces: READ, at: NOWHERE })
     }
 
     /// `self.pan: Pan = …`.
@@ -266,7 +290,7 @@ impl Lowerer<'_, '_> {
         ty: ExprId,
         assigned: Option<(ExprId, Node<'_>)>,
     ) {
-        let member = self.member(target);
+        let member = self.assigned_member(target);
         let attribute = Attribute { name: name.span(), ty, value: ExprId::ABSENT, is_placeholder: true };
         self.classes[class].attributes.push(attribute);
         if let Some((value, written)) = assigned {

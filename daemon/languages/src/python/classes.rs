@@ -3,9 +3,9 @@
 use aracne_model::{Expr, ExprId, Flags, Kind, Spaces, Span, SymbolId};
 
 use super::decorators::decorators_of;
-use super::lowerer::{Lowerer, code_span};
+use super::lowerer::{Lowerer, READ, code_span};
 use super::types::type_arguments;
-use crate::common::Node;
+use crate::common::{Node, Word};
 
 /// Decorators that write a class's `__init__` from its fields.
 const RECORD_MAKERS: &[&str] = &["dataclass", "define", "frozen", "mutable", "s", "attrs"];
@@ -14,11 +14,12 @@ pub struct Class {
     pub symbol: SymbolId,
     /// What its methods assign to attributes of `self` or `cls`.
     pub attributes: Vec<Attribute>,
-    /// The types of its annotated variables, in order.
-    fields: Vec<ExprId>,
+    /// For a dataclass or named tuple that inherits none: the fields that a call, or a position, stands for.
+    fields: Option<Vec<SymbolId>>,
+    /// The classes declared in its body, which an annotation may name ahead of time.
+    nested: Vec<Span>,
     is_enum: bool,
-    /// Whether positions stand for its fields, in an unpacking or a pattern.
-    is_record: bool,
+
     has_bases: bool,
 }
 
@@ -52,13 +53,12 @@ impl Lowerer<'_, '_> {
         }
         let is_enum =
             base_names.iter().any(|base| ["Enum", "Flag", "Choices"].iter().any(|end| base.ends_with(end)));
-        let is_record =
-            base_names.contains(&"NamedTuple") || decorators.iter().any(|name| RECORD_MAKERS.contains(name));
+        let is_record = decorators.iter().any(|name| RECORD_MAKERS.contains(name));
         let flags = &mut self.b.symbol(symbol).flags;
         flags.set(Flags::STRUCTURAL, is_protocol);
         flags.set(Flags::OPEN, self.is_prelude);
         flags.set(Flags::DECORATED, !decorators.is_empty() && !is_record);
-        flags.set(Flags::UNCHECKED, is_enum || !decorators.is_empty());
+
         if is_abstract(self.text(name), &base_names) {
             self.b.flag(symbol, Flags::ABSTRACT);
         }
@@ -71,24 +71,38 @@ impl Lowerer<'_, '_> {
             None => self.adopt_type_variables(&bases),
         }
         let has_bases = bases.iter().fold(false, |any, &base| self.base(symbol, base) | any);
+        let is_plain_dataclass = decorators == ["dataclass"]
+            && decorators_of(whole).all(|decorator| {
+                self.comes_from(decorator.field("function").unwrap_or(decorator), &["dataclasses"])
+                    && !self.text(decorator).contains("init")
+            });
+        let has_known_fields = base_names.contains(&"NamedTuple") || (is_plain_dataclass && !has_bases);
+        if is_enum || (!decorators.is_empty() && !is_record) {
+            self.b.flag(symbol, Flags::UNCHECKED);
+        }
         self.classes.push(Class {
             symbol,
             attributes: Vec::new(),
-            fields: Vec::new(),
+            fields: has_known_fields.then(Vec::new),
+            nested: nested_classes(node),
             is_enum,
-            is_record,
             has_bases,
         });
         self.open_body(symbol);
-        let was_fallback = std::mem::take(&mut self.is_fallback);
+        let before = (std::mem::take(&mut self.is_fallback), std::mem::take(&mut self.is_script));
         self.errors_in(node);
         self.block_in(node);
-        self.is_fallback = was_fallback;
+        (self.is_fallback, self.is_script) = before;
+        if is_record && !has_known_fields && !self.body.names.contains_key("__init__") {
+            // Its own `__init__` is generated, from fields that we cannot all see, so no inherited one runs.
+            let word = self.b.made_up("__init__");
+            self.b.declare_member(symbol, Kind::Field, word);
+        }
         self.finish_class();
         self.close_body();
         self.b.leave();
         self.type_variables.truncate(variables);
-        self.body.names.insert(self.text(name), symbol);
+        self.bind_name(name, symbol);
     }
 
     /// Whether it is a base that members can come from.
@@ -102,7 +116,17 @@ impl Lowerer<'_, '_> {
             }
             return false;
         }
-        let base = if node.kind() == "subscript" { self.annotation(node) } else { self.expression(node) };
+        // The module may go on to give the base's name to something else.
+        let earlier = self
+            .body
+            .names
+            .get(self.text(node))
+            .filter(|&&id| matches!(self.kind_of(id), Kind::Class | Kind::Import));
+        let base = match earlier {
+            Some(&symbol) => self.b.add(Expr::Bound { symbol, at: node.start() }),
+            None if node.kind() == "subscript" => self.annotation(node),
+            None => self.expression(node),
+        };
         let is_marker = matches!(self.last_name(node), "Generic" | "Protocol" | "ABC" | "object");
         if !is_marker {
             self.b.add_base(class, base);
@@ -134,46 +158,79 @@ impl Lowerer<'_, '_> {
     }
 
     /// A variable in the class's own body.
-    pub fn class_variable(&mut self, id: SymbolId, name: Node<'_>, ty: Option<ExprId>) {
-        let text = self.text(name);
+    pub fn class_variable(&mut self, id: SymbolId, assignment: Node<'_>) {
+        let (annotation, value) = (assignment.field("type"), assignment.field("right"));
+        let is_field = annotation
+            .is_some_and(|ty| !["ClassVar", "KW_ONLY"].iter().any(|word| self.text(ty).contains(word)))
+            && !value.is_some_and(|value| self.text(value).contains("init=False"));
         let Some(class) = self.classes.last_mut() else { return };
-        class.fields.extend(ty);
-        if class.is_enum && ty.is_none() && !text.starts_with('_') {
+        if let Some(fields) = class.fields.as_mut().filter(|fields| is_field && !fields.contains(&id)) {
+            fields.push(id);
+            self.b.symbol(id).flags.set(Flags::OPTIONAL, value.is_some());
+        }
+        if class.is_enum && annotation.is_none() && !assignment.bytes().starts_with(b"_") {
             self.b.symbol(id).ty = self.b.refer(class.symbol);
-            self.b.symbol(id).flags.remove(Flags::CONSTANT);
         }
     }
 
+    /// A reference, from a class's body, to a class that it declares further down.
+    pub fn later_class(&mut self, name: Span) -> Option<ExprId> {
+        let class = self.classes.last().filter(|_| self.in_class_body())?;
+        class
+            .nested
+            .iter()
+            .find(|&&nested| nested.start > name.start && self.text_at(nested) == self.text_at(name))?;
+        let (class, word) = (self.b.refer(self.body.symbol), self.b.word_at(name));
+        Some(self.b.member(class, word, READ))
+    }
+
+    /// The member of this name that a class has from its bases; absent if it has none.
+    pub fn inherited(&mut self, class: usize, name: Word) -> ExprId {
+        let Class { symbol, has_bases: true, .. } = self.classes[class] else { return ExprId::ABSENT };
+        let bases = self.b.add(Expr::Super { class: symbol });
+        self.b.member(bases, name.unplaced(), READ)
+    }
+
+    /// What reading a class's variable gives: if its value is a descriptor, what that one's `__get__` does.
+    pub fn described_value(&mut self, value: ExprId) -> ExprId {
+        let instance = self.b.add(Expr::This { class: self.body.symbol });
+        let got = self.b.implied_call(value, "__get__", &[instance, ExprId::UNKNOWN]);
+        self.b.prefer(got, value)
+    }
+
     fn finish_class(&mut self) {
-        let Some(mut class) = self.classes.pop() else { return };
-        if class.is_record && !class.has_bases || self.is_named_tuple(&class) {
+        let Some(index) = self.classes.len().checked_sub(1) else { return };
+        let class = &mut self.classes[index];
+        let (symbol, mut attributes) = (class.symbol, std::mem::take(&mut class.attributes));
+        if let Some(fields) = class.fields.take() {
+            let types: Vec<ExprId> = fields.iter().map(|&field| self.b.facts().symbol(field).ty).collect();
             let word = self.b.made_up("__fields");
-            let fields = self.b.declare_member(class.symbol, Kind::Field, word);
-            self.b.symbol(fields).ty = self.b.tuple(&class.fields);
+            let positions = self.b.declare_member(symbol, Kind::Field, word);
+            self.b.symbol(positions).ty = self.b.tuple(&types);
+            self.b.detail(symbol).parameters = self.b.list(&fields);
         }
-        let mut attributes = std::mem::take(&mut class.attributes);
         attributes.sort_by_key(|attribute| self.text_at(attribute.name));
         let source = self.b.source();
         for assignments in
             attributes.chunk_by(|one, other| source[one.name.range()] == source[other.name.range()])
         {
-            self.declare_attribute(&class, assignments);
+            self.declare_attribute(index, assignments);
         }
+        self.classes.pop();
     }
 
-    /// A record that is no dataclass, so that its base is `NamedTuple`.
-    fn is_named_tuple(&self, class: &Class) -> bool {
-        class.is_record && !self.has_flag(class.symbol, Flags::UNCHECKED)
-    }
-
-    fn declare_attribute(&mut self, class: &Class, assignments: &[Attribute]) {
+    fn declare_attribute(&mut self, class: usize, assignments: &[Attribute]) {
         let word = self.b.word_at(assignments[0].name);
         let in_body = self.b.declared_here(word.text);
-        let id = in_body.unwrap_or_else(|| self.b.declare_member(class.symbol, Kind::Field, word));
+        let id = in_body.unwrap_or_else(|| {
+            let id = self.b.declare_member(self.body.symbol, Kind::Field, word);
+            self.b.flag(id, Flags::IMPLIED);
+            id
+        });
         if self.kind_of(id) != Kind::Field {
             return;
         }
-        self.b.symbol(id).flags.remove(Flags::CONSTANT);
+
         if self.b.facts().symbol(id).ty.is_present() {
             return;
         }
@@ -183,15 +240,22 @@ impl Lowerer<'_, '_> {
         }
         let values: Vec<ExprId> = assignments.iter().map(|assignment| assignment.value).collect();
         let mut value = self.any_of(&values);
-        if class.has_bases && in_body.is_none() {
-            let bases = self.b.add(Expr::Super { class: class.symbol });
-            let inherited = self.b.member(bases, word.unplaced(), Spaces::all());
+        let inherited = if in_body.is_none() { self.inherited(class, word) } else { ExprId::ABSENT };
+        if inherited.is_present() {
             let says_little = assignments.iter().all(|assignment| assignment.is_placeholder);
             value =
                 if says_little { self.b.prefer(inherited, value) } else { self.b.prefer(value, inherited) };
         }
         self.b.assign(id, value);
     }
+}
+
+fn nested_classes(class: Node<'_>) -> Vec<Span> {
+    let statements = class.child("block").into_iter().flat_map(Node::children);
+    let classes = statements
+        .map(|statement| statement.field("definition").unwrap_or(statement))
+        .filter(|inner| inner.kind() == "class_definition");
+    classes.filter_map(|inner| inner.field("name")).map(Node::span).collect()
 }
 
 /// Python lets any class leave abstract methods to its subclasses, so its name has to say that it means to.

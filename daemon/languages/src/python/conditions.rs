@@ -33,7 +33,7 @@ impl<'s> Lowerer<'_, 's> {
                 node.field("argument").map(|inner| self.test(inner).negated(self.b.literal("bool")))
             }
             "boolean_operator" => Some(self.logical(node)),
-            "call" => self.instance_test(node),
+            "call" => self.instance_test(node).or_else(|| self.guard_test(node)),
             "comparison_operator" => self.exact_type_test(node),
             _ => None,
         };
@@ -84,6 +84,18 @@ impl<'s> Lowerer<'_, 's> {
         test.when_true = known(self.narrowed(value, ty));
         test.when_false = known(self.b.add(Expr::Without { value, ty }));
         Some(test)
+    }
+
+    /// `is_pan(x)`, in case that function returns a `TypeGuard`.
+    fn guard_test(&mut self, node: Node<'_>) -> Option<Test<'s>> {
+        let subject = node.field("arguments").filter(|list| list.kind() == "argument_list")?.first_child()?;
+        let path = self.path_of(subject)?;
+        let value = self.expression(node);
+        let Expr::Call { arguments, .. } = self.b.facts().expr(value) else { return Some(Test::of(value)) };
+        let before = self.b.facts().list(arguments).next().unwrap_or(ExprId::UNKNOWN);
+        let guarded = self.b.implied_call(value, "__guarded", &[]);
+        let when_true = vec![Known { path, value: self.b.prefer(guarded, before), is_assigned: false }];
+        Some(Test { value, when_true, when_false: Vec::new() })
     }
 
     /// `type(x) is A`.
@@ -147,11 +159,5 @@ impl<'s> Lowerer<'_, 's> {
             }
             _ => (self.last_name(node) == "TYPE_CHECKING").then_some(true),
         }
-    }
-
-    /// Whether a condition asks what exists, so that the code under it may name what does not.
-    pub fn probes(&self, condition: Node<'_>) -> bool {
-        let text = self.text(condition);
-        text.contains("hasattr(") || text.contains("version_info") || text.contains("PY2")
     }
 }

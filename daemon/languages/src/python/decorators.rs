@@ -1,8 +1,8 @@
 //! What decorators make of a function. One that we do not know is taken to keep its result, but not its parameters.
 
-use aracne_model::Flags;
+use aracne_model::{Flags, Kind, Spaces};
 
-use super::lowerer::Lowerer;
+use super::lowerer::{Lowerer, WRITE};
 use crate::common::Node;
 
 /// These leave a function's parameters as they are, and register it nowhere.
@@ -13,8 +13,8 @@ pub struct Decorators {
     pub flags: Flags,
     pub is_static: bool,
     pub is_overload: bool,
-    /// A property's setter or deleter.
-    pub is_accessor: bool,
+    /// For a property's setter or deleter: the mentions that mean it.
+    pub accessor: Option<Spaces>,
     pub is_context_manager: bool,
     pub is_fixture: bool,
 }
@@ -41,8 +41,9 @@ impl<'s> Lowerer<'_, 's> {
                 "classmethod" => found.flags |= Flags::STATIC,
                 "classproperty" => found.flags |= Flags::STATIC | Flags::GETTER,
                 "overload" => found.is_overload = true,
-                "setter" | "deleter" | "getter" => {
-                    (found.is_accessor, found.flags) = (true, found.flags | Flags::GETTER)
+                "setter" | "deleter" => {
+                    found.accessor = Some(if name == "setter" { WRITE } else { Spaces::empty() });
+                    found.flags |= Flags::GETTER;
                 }
                 "contextmanager" | "asynccontextmanager" => found.is_context_manager = true,
                 name if name.ends_with("property") || name == "reify" => found.flags |= Flags::GETTER,
@@ -57,6 +58,19 @@ impl<'s> Lowerer<'_, 's> {
     }
 
     pub fn lower_decorators(&mut self, whole: Node<'_>) {
-        decorators_of(whole).for_each(|decorator| _ = self.expression(decorator));
+        for decorator in decorators_of(whole) {
+            match decorator.field("object").filter(|object| object.kind() == "identifier") {
+                Some(property) if matches!(self.last_name(decorator), "setter" | "deleter") => {
+                    self.name_property(property)
+                }
+                _ => _ = self.expression(decorator),
+            }
+        }
+    }
+
+    /// A reference to a property that does not run it, as an import's does not.
+    pub fn name_property(&mut self, name: Node<'_>) {
+        let alias = self.b.anonymous(Kind::Import);
+        self.b.symbol(alias).value = self.reference(name.span());
     }
 }

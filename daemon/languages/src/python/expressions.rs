@@ -3,7 +3,7 @@
 use aracne_model::{Expr, ExprId, Flags, Kind, Spaces, SymbolId};
 use smallvec::SmallVec;
 
-use super::lowerer::{Lowerer, is_camel_case, is_identifier, string_content};
+use super::lowerer::{Lowerer, READ, is_camel_case, is_identifier, string_content};
 use crate::common::Node;
 
 const TYPING_MODULES: &[&str] = &["typing", "typing_extensions"];
@@ -105,7 +105,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn attribute(&mut self, node: Node<'_>) -> ExprId {
-        let member = self.member(node);
+        let member = self.member(node, READ);
         if !self.body.flow.has_chains() {
             return member;
         }
@@ -113,14 +113,14 @@ impl Lowerer<'_, '_> {
     }
 
     /// An attribute, whatever was last assigned to it.
-    pub fn member(&mut self, node: Node<'_>) -> ExprId {
+    pub fn member(&mut self, node: Node<'_>, spaces: Spaces) -> ExprId {
         let object = self.field_value(node, "object");
         self.errors_in(node);
         match node.field("attribute") {
             Some(name) if name.is("__class__") => self.b.type_of(object),
             Some(name) if name.end() > name.start() => {
                 let word = self.b.word(name);
-                self.b.member(object, word, Spaces::all())
+                self.b.member(object, word, spaces)
             }
             _ => ExprId::UNKNOWN,
         }
@@ -159,7 +159,7 @@ impl Lowerer<'_, '_> {
         self.operate(left, node.field("operator").map_or("", Node::kind), right)
     }
 
-    pub fn operate(&mut self, left: ExprId, operator: &str, right: ExprId) -> ExprId {
+    fn operate(&mut self, left: ExprId, operator: &str, right: ExprId) -> ExprId {
         if left == self.b.literal("str") {
             return left;
         }
@@ -227,7 +227,11 @@ impl Lowerer<'_, '_> {
         };
         self.errors_in(node);
         match (function.bytes(), &arguments[..], self.classes.last()) {
-            (b"super", _, Some(class)) => return self.b.add(Expr::Super { class: class.symbol }),
+            (b"super", _, Some(own)) => {
+                let named = list.first_child().and_then(|name| self.visible(self.text(name)));
+                let class = named.filter(|&id| self.kind_of(id) == Kind::Class).unwrap_or(own.symbol);
+                return self.b.add(Expr::Super { class });
+            }
             (b"type", &[value], _) => return self.b.type_of(value),
             (b"globals" | b"exec", ..) => self.b.flag(SymbolId::FILE, Flags::OPEN),
             (b"locals" | b"vars", [], _) if self.outer.is_empty() => self.b.flag(SymbolId::FILE, Flags::OPEN),
@@ -239,16 +243,10 @@ impl Lowerer<'_, '_> {
     fn callee(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "subscript" if is_camel_case(self.last_name(node)) => self.annotation(node),
-            "attribute" => self.member(node),
+            "attribute" => self.member(node, READ),
             "identifier" => {
-                let (name, text) = (self.reference(node.span()), self.text(node));
-                let is_constant =
-                    self.body.names.get(text).is_some_and(|&id| self.has_flag(id, Flags::CONSTANT));
-                match self.body.flow.get(text) {
-                    // Wrapped, so that the place where the value was named does not count as the call.
-                    Some(value) if !is_constant => self.b.prefer(value, ExprId::UNKNOWN),
-                    _ => name,
-                }
+                let name = self.reference(node.span());
+                self.body.flow.get(self.text(node)).map_or(name, |held| self.b.prefer(held, name))
             }
             _ => self.expression(node),
         }

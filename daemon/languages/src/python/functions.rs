@@ -1,9 +1,9 @@
 //! Functions and methods.
 //!
 //! Invariant: a run of `@overload`s with its implementation is one node. A property's setter is a node
-//! of its own, which the property's name never means.
+//! of its own, which only an assignment to the property means.
 
-use aracne_model::{Expr, ExprId, Flags, Kind, Spaces, Span, SymbolId};
+use aracne_model::{Expr, ExprId, Flags, Kind, Span, SymbolId};
 
 use super::decorators::Decorators;
 use super::lowerer::{Lowerer, code_span};
@@ -15,6 +15,7 @@ pub struct Parameter<'s> {
     word: Word,
     flags: Flags,
     ty: ExprId,
+    value: ExprId,
 }
 
 impl<'s> Lowerer<'_, 's> {
@@ -38,7 +39,7 @@ impl<'s> Lowerer<'_, 's> {
         let result = node.field("return_type").map_or(ExprId::ABSENT, |ty| self.annotation(ty));
 
         self.open_body(id);
-        let flags = (self.is_fallback, self.is_guarded, self.is_script);
+        let flags = (self.is_fallback, self.is_script);
         (self.is_fallback, self.is_script) = (false, false);
         if let Some(first) = parameters.first_mut().filter(|_| receiver_is_own) {
             first.ty = ExprId::ABSENT;
@@ -59,11 +60,18 @@ impl<'s> Lowerer<'_, 's> {
                 None => {}
             }
         }
+        if let Some(class) = class.filter(|_| {
+            !name.is("__init__") && parameters.len() > 1 && parameters.iter().all(|one| !one.ty.is_present())
+        }) {
+            // With no annotations, an override takes what the method that it overrides does.
+            let word = self.b.word(name);
+            self.b.detail(id).expected = self.inherited(class, word);
+        }
         self.errors_in(node);
         self.block_in(node);
         let is_generator = !self.body.yields.is_empty();
         self.give_result(id, result, node.has("async"), &decorators);
-        (self.is_fallback, self.is_guarded, self.is_script) = flags;
+        (self.is_fallback, self.is_script) = flags;
         self.close_body();
         self.b.leave();
         self.type_variables.truncate(variables);
@@ -80,17 +88,19 @@ impl<'s> Lowerer<'_, 's> {
         decorators: &Decorators,
     ) -> SymbolId {
         let text = self.text(name);
-        let has_getter = self.body.names.get(text).is_some_and(|&id| self.has_flag(id, Flags::GETTER));
+        let getter = self.body.names.get(text).copied().filter(|&id| self.has_flag(id, Flags::GETTER));
         let overloaded =
             self.body.overloaded.take().filter(|&first| self.b.facts().symbol_text(first) == text);
-        let id = if decorators.is_accessor && has_getter {
-            self.reference(name.span());
-            let word = self.b.word(name);
-            let setter = self.b.declare_member(self.body.symbol, Kind::Function, word);
-            self.b.symbol(setter).spaces = Spaces::empty();
-            setter
-        } else {
-            self.declare(Kind::Function, name)
+        let id = match getter.zip(decorators.accessor) {
+            Some((getter, spaces)) => {
+                self.name_property(name);
+                let word = self.b.word(name);
+                let accessor = self.b.declare_member(self.body.symbol, Kind::Function, word);
+                self.b.symbol(getter).spaces -= spaces;
+                self.b.symbol(accessor).spaces = spaces;
+                accessor
+            }
+            None => self.declare(Kind::Function, name),
         };
         self.b.flag(id, decorators.flags);
         if decorators.is_overload {
@@ -133,6 +143,15 @@ impl<'s> Lowerer<'_, 's> {
         }
         if self.kind_of(self.body.symbol) == Kind::Interface && node.child("block").is_none_or(is_stub) {
             self.b.flag(id, Flags::ABSTRACT);
+        }
+        // A mixin's placeholder only names what the classes that use it must have.
+        if self.b.facts().symbol_text(self.body.symbol).ends_with("Mixin")
+            && node
+                .child("block")
+                .and_then(Node::first_child)
+                .is_some_and(|first| first.kind() == "raise_statement")
+        {
+            self.b.flag(id, Flags::UNCHECKED);
         }
         if self.has_flag(id, Flags::ABSTRACT) {
             self.b.flag(self.body.symbol, Flags::ABSTRACT);
@@ -190,11 +209,15 @@ impl<'s> Lowerer<'_, 's> {
             } else {
                 written.unwrap_or(ExprId::ABSENT)
             };
-            if let Some(default) = node.field("value") {
-                self.expression(default);
+            let mut value = ExprId::ABSENT;
+            if let Some(written) = node.field("value") {
+                let default = self.expression(written);
                 flags |= Flags::OPTIONAL;
+                if !ty.is_present() && matches!(written.kind(), "call" | "identifier" | "attribute") {
+                    value = self.b.either(&[default, ExprId::UNKNOWN]);
+                }
             }
-            parameters.push(Parameter { name: self.text(name), word: self.b.word(name), flags, ty });
+            parameters.push(Parameter { name: self.text(name), word: self.b.word(name), flags, ty, value });
         }
         parameters
     }
@@ -202,7 +225,8 @@ impl<'s> Lowerer<'_, 's> {
     pub fn declare_parameter(&mut self, parameter: &Parameter<'s>) -> SymbolId {
         let id = self.b.declare(Kind::Parameter, parameter.word);
         self.b.flag(id, parameter.flags);
-        self.b.symbol(id).ty = parameter.ty;
+        let symbol = self.b.symbol(id);
+        (symbol.ty, symbol.value) = (parameter.ty, parameter.value);
         self.body.flow.assign(parameter.name, ExprId::ABSENT);
         id
     }

@@ -60,12 +60,7 @@ impl<'s> Lowerer<'_, 's> {
         value: impl FnOnce(&mut Self) -> ExprId,
     ) {
         let text = self.text(name);
-        let id = if self.body.globals.contains(&text) {
-            let word = self.b.word(name);
-            self.b.declare_member(SymbolId::FILE, Kind::Import, word)
-        } else {
-            self.declare(Kind::Import, name)
-        };
+        let id = self.declare(Kind::Import, name);
         if !self.is_fallback || !self.imported.contains_key(text) {
             self.imported.insert(text, origin);
         }
@@ -73,7 +68,7 @@ impl<'s> Lowerer<'_, 's> {
     }
 
     fn lower_import(&mut self, id: SymbolId, statement: Node<'_>, value: impl FnOnce(&mut Self) -> ExprId) {
-        if self.is_guarded || self.is_fallback {
+        if self.is_fallback {
             self.b.flag(id, Flags::UNCHECKED);
         }
         self.b.detail(id).span = statement.span();

@@ -15,6 +15,10 @@ use crate::common::{Builder, Node, Word};
 /// The condition of a declaration that stands in for another: see [`Lowerer::is_fallback`].
 pub const FALLBACK: &str = "fallback";
 
+/// An attribute is read in one space and assigned in another, which tells a getter from its setter.
+pub const WRITE: Spaces = Spaces::FIELD;
+pub const READ: Spaces = Spaces::all().difference(WRITE);
+
 pub struct Lowerer<'b, 's> {
     pub b: &'b mut Builder<'s>,
     pub body: Body<'s>,
@@ -31,8 +35,7 @@ pub struct Lowerer<'b, 's> {
     pub exports: Exports<'s>,
     /// In code that runs only when the usual way fails: a handler, the branch for an old Python.
     pub is_fallback: bool,
-    /// In code that expects to fail, so that what it names or imports need not exist.
-    pub is_guarded: bool,
+
     /// Under `if __name__ == "__main__"`, whose variables are nobody else's concern.
     pub is_script: bool,
     pub is_prelude: bool,
@@ -67,12 +70,13 @@ pub fn lower(b: &mut Builder<'_>, root: Node<'_>, is_prelude: bool) {
         containers: Containers::default(),
         exports: Exports::default(),
         is_fallback: false,
-        is_guarded: false,
+
         is_script: false,
         is_prelude,
     };
     lowerer.describe_by_docstring(SymbolId::FILE, root);
     lowerer.block(root);
+    lowerer.excuse_silenced_lines(root);
     lowerer.assign_globals();
     lowerer.fill_containers();
     lowerer.mark_exports();
@@ -119,8 +123,16 @@ impl<'s> Lowerer<'_, 's> {
     /// Binds a name in the current body.
     pub fn declare(&mut self, kind: Kind, name: Node<'_>) -> SymbolId {
         let id = self.declare_unseen(kind, name);
-        self.body.names.insert(self.text(name), id);
+        self.bind_name(name, id);
         id
+    }
+
+    /// From here on the body means `id` by this name, unless `id` only stands in for an earlier one.
+    pub fn bind_name(&mut self, name: Node<'_>, id: SymbolId) {
+        let name = self.text(name);
+        if !self.is_fallback || !self.body.names.contains_key(name) {
+            self.body.names.insert(name, id);
+        }
     }
 
     /// As [`Lowerer::declare`], but a class's body does not see it yet.
@@ -129,14 +141,16 @@ impl<'s> Lowerer<'_, 's> {
         if !matches!(kind, Kind::Local | Kind::Variable | Kind::Field) {
             self.body.flow.assign(text, ExprId::ABSENT);
         }
-        let id = if self.in_function() && self.body.names.contains_key(text) && !self.is_fallback {
+        let id = if self.body.globals.contains(&text) {
+            self.b.declare_member(SymbolId::FILE, kind, word)
+        } else if self.in_function() && self.body.names.contains_key(text) && !self.is_fallback {
             self.b.declare_from_here(kind, word)
         } else if self.in_function() && self.body.names.contains_key(text) {
             self.hidden(kind, word)
         } else {
             self.b.declare_hoisted(kind, word)
         };
-        if self.is_fallback && !self.in_function() {
+        if (self.is_fallback || self.is_script) && !self.in_function() {
             self.b.detail(id).condition = self.b.text(FALLBACK);
         }
         id

@@ -6,6 +6,7 @@ mod conditions;
 mod containers;
 mod decorators;
 mod docstrings;
+mod excuses;
 mod exports;
 mod expressions;
 mod flow;
@@ -60,7 +61,7 @@ const fn dialect(name: &'static str, is_manifest: bool) -> Dialect {
 
 static PROFILE: Profile = Profile {
     family: "python",
-    traits: Traits::CLASSES.union(Traits::LAST_DECLARATION_WINS),
+    traits: Traits::CLASSES.union(Traits::LAST_DECLARATION_WINS).union(Traits::ONLY_INHERITS),
     checks: Checks::MODULE_MEMBERS
         .union(Checks::FREE_NAMES)
         .union(Checks::ARGUMENTS)

@@ -13,6 +13,9 @@ use crate::common::paths;
 /// The key of a note that gives the first name of a module that the file imports; empty if relative.
 pub const IMPORTS_FROM: &str = "imports from";
 
+/// Starts the key of a note that the file assigns this attribute of something that it imports.
+pub const SETS: &str = "sets ";
+
 const FOLDER_END: &str = "//";
 
 /// Code wins over its stub, since that is what a reader is after.
@@ -157,7 +160,7 @@ pub fn import(specifier: &str, from: Site<'_>, project: &dyn Modules) -> Importe
         let is_ours = |top: &&String| is_package(top, project) || paths::below(top, from.path).is_some();
         match everywhere.iter().find(is_ours) {
             Some(folder) => missing(format!("{folder}{}", &relative[top.len()..]), project),
-            None => Imported::Dependency(name.to_owned()),
+            None => standard::import(name),
         }
     })
 }
@@ -207,8 +210,10 @@ pub fn submodule(module: &str, name: &str, project: &dyn Modules) -> Option<Impo
         Vec::new()
     };
     find(&stems, project).or_else(|| {
-        // Other distributions can add to a namespace package, and every module has `__file__` and the like.
-        let is_implicit = name.starts_with("__") && name.ends_with("__");
+        // Every module has `__file__` and the like, other files can give it attributes, and other
+        // distributions can add to a namespace package.
+        let is_implicit = name.starts_with("__") && name.ends_with("__")
+            || !project.noting(&format!("{SETS}{name}")).is_empty();
         (is_namespace || is_implicit || stems.iter().any(|stem| may_be_built(stem, project)))
             .then_some(Imported::Unknown)
     })

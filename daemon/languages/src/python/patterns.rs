@@ -1,9 +1,9 @@
 //! `match` statements.
 
-use aracne_model::{ExprId, Spaces};
+use aracne_model::ExprId;
 
 use super::flow::Known;
-use super::lowerer::Lowerer;
+use super::lowerer::{Lowerer, READ};
 use crate::common::Node;
 
 /// Classes whose one positional pattern matches the whole subject: `case str(text)`.
@@ -104,7 +104,7 @@ impl Lowerer<'_, '_> {
                 && let Some(attribute) = keyword.first_child()
             {
                 let word = self.b.word(attribute);
-                let member = self.b.member(value, word, Spaces::all());
+                let member = self.b.member(value, word, READ);
                 let rest =
                     keyword.children().skip(1).chain(alias.and_then(|alias| alias.child("identifier")));
                 rest.fold(member, |value, part| self.pattern(part, value));
@@ -122,7 +122,7 @@ impl Lowerer<'_, '_> {
         let first = names.next().map_or(ExprId::UNKNOWN, |name| self.expression(name));
         names.fold(first, |object, name| {
             let word = self.b.word(name);
-            self.b.member(object, word, Spaces::all())
+            self.b.member(object, word, READ)
         })
     }
 }

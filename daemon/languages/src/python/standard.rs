@@ -1,4 +1,4 @@
-//! The standard library.
+//! The standard library, and the other modules that the prelude describes.
 
 use std::sync::LazyLock;
 
@@ -40,6 +40,7 @@ const IN_PRELUDE: &[&str] = &[
     "functools",
     "heapq",
     "itertools",
+    "pydantic",
     "queue",
     "random",
     "typing",
@@ -52,6 +53,7 @@ pub fn is_module(top_name: &str) -> bool {
     NAMES.contains(top_name)
 }
 
+/// A module from outside the project.
 pub fn import(module: &str) -> Imported {
     if IN_PRELUDE.contains(&module) {
         Imported::Standard(module.to_owned())

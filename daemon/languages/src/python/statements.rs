@@ -8,10 +8,6 @@ use super::flow::Outcome;
 use super::lowerer::Lowerer;
 use crate::common::Node;
 
-/// Code that catches one of these may name what does not exist, or call it wrongly on purpose.
-const EXPECTED_FAILURES: &[&str] =
-    &["ImportError", "ModuleNotFoundError", "NameError", "AttributeError", "TypeError", "UnboundLocalError"];
-
 impl<'s> Lowerer<'_, 's> {
     pub fn block(&mut self, node: Node<'_>) {
         node.children().for_each(|statement| self.statement(statement));
@@ -93,7 +89,7 @@ impl<'s> Lowerer<'_, 's> {
 
     fn if_statement(&mut self, node: Node<'_>) {
         let fork = self.body.flow.mark();
-        let before = (self.is_fallback, self.is_guarded, self.is_script);
+        let before = (self.is_fallback, self.is_script);
         let mut outcomes: Vec<Outcome<'s>> = Vec::new();
         let mut has_else = false;
         for clause in std::iter::once(node).chain(node.fields("alternative")) {
@@ -105,16 +101,16 @@ impl<'s> Lowerer<'_, 's> {
             let (test, usual) = (self.test(condition), self.usual_outcome(condition));
             let was_fallback = self.is_fallback;
             self.is_fallback |= usual == Some(false);
-            self.is_guarded |= self.probes(condition);
+            self.excuse_if(condition, node);
             self.is_script |= self.outer.is_empty() && self.text(condition).starts_with("__name__ ==");
             outcomes.push(self.branch(fork, &test.when_true, |this| this.block_in(clause)));
-            (self.is_fallback, self.is_script) = (was_fallback || usual == Some(true), before.2);
+            (self.is_fallback, self.is_script) = (was_fallback || usual == Some(true), before.1);
             self.body.flow.learn(&test.when_false);
         }
         if !has_else {
             outcomes.push(self.branch(fork, &[], |_| {}));
         }
-        (self.is_fallback, self.is_guarded, self.is_script) = before;
+        (self.is_fallback, self.is_script) = before;
         self.join(fork, &outcomes);
         self.errors_in(node);
     }
@@ -142,35 +138,20 @@ impl<'s> Lowerer<'_, 's> {
 
     fn try_statement(&mut self, node: Node<'_>) {
         let clauses = |kind: &'static str| node.children().filter(move |clause| clause.kind() == kind);
-        let expects_failure = clauses("except_clause").any(|handler| {
-            let mut caught = handler.fields("value").peekable();
-            caught.peek().is_none() || caught.any(|caught| self.names_expected_failure(caught))
-        });
         let fork = self.body.flow.mark();
         let mut outcomes = vec![self.branch(fork, &[], |this| {
-            this.guarded_block(node, expects_failure);
+            this.block_in(node);
             clauses("else_clause").for_each(|clause| this.block_in(clause));
         })];
         let was_fallback = replace(&mut self.is_fallback, true);
         for handler in clauses("except_clause") {
+            self.excuse_try(handler, node);
             outcomes.push(self.branch(fork, &[], |this| this.handler(handler)));
         }
         self.is_fallback = was_fallback;
         self.join(fork, &outcomes);
         clauses("finally_clause").for_each(|clause| self.block_in(clause));
         self.errors_in(node);
-    }
-
-    fn guarded_block(&mut self, node: Node<'_>, expects_failure: bool) {
-        let was_guarded = self.is_guarded;
-        self.is_guarded |= expects_failure;
-        self.block_in(node);
-        self.is_guarded = was_guarded;
-    }
-
-    fn names_expected_failure(&self, node: Node<'_>) -> bool {
-        let mut names = std::iter::once(node).chain(node.descendants()).filter(|n| n.kind() == "identifier");
-        names.any(|name| EXPECTED_FAILURES.contains(&self.text(name)))
     }
 
     fn handler(&mut self, node: Node<'_>) {
@@ -186,11 +167,10 @@ impl<'s> Lowerer<'_, 's> {
     }
 
     fn with_statement(&mut self, node: Node<'_>) {
-        let mut expects_failure = false;
         let items = node.child("with_clause").into_iter().flat_map(Node::children);
         for item in items.filter_map(Node::first_child) {
             let (manager, target) = aliased(item);
-            expects_failure |= self.names_expected_failure(manager);
+            self.excuse_with(manager, node);
             let manager = self.expression(manager);
             let Some(target) = target else { continue };
             let entered = if node.has("async") {
@@ -201,7 +181,7 @@ impl<'s> Lowerer<'_, 's> {
             };
             self.bind(target, entered, None);
         }
-        self.guarded_block(node, expects_failure);
+        self.block_in(node);
         self.errors_in(node);
     }
 

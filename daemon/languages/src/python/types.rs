@@ -51,7 +51,7 @@ impl<'s> Lowerer<'_, 's> {
             let word = self.b.word_at(span);
             self.b.name(word, Spaces::all())
         } else {
-            self.reference(span)
+            self.later_class(span).unwrap_or_else(|| self.reference(span))
         };
         if let Some(&(_, own)) = self.type_variables.iter().rfind(|&&(variable, _)| variable == name) {
             return own;
@@ -77,6 +77,8 @@ impl<'s> Lowerer<'_, 's> {
 
     /// A type written inside a string or a comment.
     fn quoted_type(&mut self, text: Span) -> ExprId {
+        // Some libraries put other things than types in an annotation's strings.
+        self.b.unchecked(text);
         if is_identifier(self.text_at(text)) {
             return self.named_type(text);
         }
@@ -131,7 +133,7 @@ impl<'s> Lowerer<'_, 's> {
                 match (form, &types[..]) {
                     ("Optional" | "Union", _) => self.b.either(&types),
                     ("Type" | "type", &[ty]) => self.b.type_of(ty),
-                    ("TypeGuard" | "TypeIs", _) => self.b.builtin("bool"),
+                    ("TypeGuard" | "TypeIs", _) => self.apply_builtin("__guard", &types),
                     ("Tuple" | "tuple", &[item, _]) if written[1].kind() == "ellipsis" => {
                         self.apply_builtin("tuple", &[item])
                     }

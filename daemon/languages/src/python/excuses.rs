@@ -1,0 +1,78 @@
+//! Code that expects to fail, or asks first whether it would, and so raises no warning.
+
+use aracne_model::Span;
+
+use super::lowerer::Lowerer;
+use crate::common::Node;
+
+/// What naming something that does not exist raises.
+const MISSING_NAME: &[&str] = &["AttributeError", "NameError"];
+/// What a call that does not fit raises.
+const WRONG_CALL: &str = "TypeError";
+const FAILED_IMPORT: &[&str] = &["BaseException", "Exception", "ImportError", "ModuleNotFoundError"];
+
+/// What checkers call the faults that we warn of, in a comment that silences them.
+const SILENCED_FAULTS: &[&str] = &[
+    "F821",
+    "attr-defined",
+    "call-arg",
+    "import-not-found",
+    "name-defined",
+    "reportCallIssue",
+    "reportMissingImports",
+    "reportUndefinedVariable",
+    "undefined-variable",
+];
+
+impl<'s> Lowerer<'_, 's> {
+    pub fn excuse_try(&mut self, handler: Node<'_>, statement: Node<'_>) {
+        let caught: Vec<&str> =
+            handler.fields("value").flat_map(|value| self.capitalized_names(value)).collect();
+        // Beside others, as in `(TypeError, ValueError)`, a `TypeError` is about a value and not about a call.
+        self.excuse_block(statement, &caught, caught == [WRONG_CALL]);
+    }
+
+    /// `with pytest.raises(TypeError)`, `with suppress(ImportError)`.
+    pub fn excuse_with(&mut self, manager: Node<'_>, statement: Node<'_>) {
+        let caught: Vec<&str> = self.capitalized_names(manager).collect();
+        if !caught.is_empty() {
+            self.excuse_block(statement, &caught, caught.contains(&WRONG_CALL));
+        }
+    }
+
+    /// With nothing in `caught`, everything is.
+    fn excuse_block(&mut self, statement: Node<'_>, caught: &[&str], expects_wrong_call: bool) {
+        let Some(block) = statement.child("block") else { return };
+        if expects_wrong_call || caught.iter().any(|name| MISSING_NAME.contains(name)) {
+            self.b.unchecked(block.span());
+        } else if caught.is_empty() || caught.iter().any(|name| FAILED_IMPORT.contains(name)) {
+            let imports = block.children().filter(|inner| inner.kind().starts_with("import"));
+            imports.for_each(|import| self.b.unchecked(import.span()));
+        }
+    }
+
+    fn capitalized_names(&self, node: Node<'_>) -> impl Iterator<Item = &'s str> {
+        let names =
+            std::iter::once(node).chain(node.descendants()).filter(|name| name.kind() == "identifier");
+        names.map(|name| self.text(name)).filter(|name| name.starts_with(char::is_uppercase))
+    }
+
+    pub fn excuse_if(&mut self, condition: Node<'_>, statement: Node<'_>) {
+        let text = self.text(condition);
+        if text.contains("hasattr(") || text.contains("version_info") {
+            self.b.unchecked(statement.span());
+        }
+    }
+
+    pub fn excuse_silenced_lines(&mut self, root: Node<'_>) {
+        for comment in root.descendants().filter(|node| node.is_comment()) {
+            let text = self.text(comment);
+            let silences_all =
+                text.split_once("type: ignore").is_some_and(|(_, codes)| !codes.starts_with('['));
+            if silences_all || SILENCED_FAULTS.iter().any(|fault| text.contains(fault)) {
+                let start = memchr::memrchr(b'\n', &self.b.source()[..comment.start() as usize]).unwrap_or(0);
+                self.b.unchecked(Span { start: start as u32, end: comment.start() });
+            }
+        }
+    }
+}
