@@ -8,7 +8,7 @@ use aracne_model::EdgeKind;
 use aracne_topology::{Decl, Graph};
 use serde_json::json;
 
-const USAGE: &str = "inspect tree FILE | facts FILE | export DIR | warnings DIR | sites DIR PATH[:LINE] | stats DIR | fixtures [FILTER]";
+const USAGE: &str = "inspect tree FILE | facts FILE | export DIR | warnings DIR | sites DIR PATH[:LINE] | stats DIR | fixtures [FILTER] | soak SEEDS";
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -19,6 +19,7 @@ fn main() {
         ["warnings", folder] => warnings(folder),
         ["sites", folder, place] => sites(folder, place),
         ["stats", folder] => stats(folder),
+        ["soak", seeds] => soak(seeds.parse().expect("a number of seeds")),
         ["fixtures"] => fixtures(""),
         ["fixtures", filter] => fixtures(filter),
         _ => eprintln!("{USAGE}"),
@@ -138,4 +139,14 @@ fn fixtures(filter: &str) {
     let all = Fixture::all(filter);
     let failures: Vec<String> = all.iter().flat_map(Fixture::failures).collect();
     println!("{}\n{} fixtures, {} failures", failures.join("\n"), all.len(), failures.len());
+}
+
+/// The test that incremental equals full, with more seeds.
+fn soak(seeds: u64) {
+    for fixture in Fixture::all("") {
+        let difference = (0..seeds).find_map(|seed| {
+            aracne_language_tests::incremental::first_difference(&fixture.sources, seed, 40)
+        });
+        println!("{}: {}", fixture.name, difference.as_deref().unwrap_or("equal"));
+    }
 }

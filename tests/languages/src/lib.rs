@@ -1,6 +1,7 @@
 //! Runs the fixtures in `fixtures/` through the languages and the resolver, with no daemon.
 
 pub mod fixture;
+pub mod incremental;
 
 use std::path::Path;
 use std::sync::Arc;
