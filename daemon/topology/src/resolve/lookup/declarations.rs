@@ -77,7 +77,7 @@ impl<'a> Resolver<'a> {
         keep_if_any(found, |decl| self.is_enabled(decl));
     }
 
-    fn is_enabled(&self, decl: Decl<'a>) -> bool {
+    pub(in crate::resolve) fn is_enabled(&self, decl: Decl<'a>) -> bool {
         decl.file.facts.ancestry(decl.id).all(|id| {
             let condition = decl.file.facts.text(self.touch(decl.at(id)).detail().condition);
             condition.is_empty()

@@ -96,7 +96,10 @@ impl<'a> Writer<'a> {
     }
 
     fn report_missing(&mut self, check: Checks, expr: ExprId, id: String) {
-        if self.checks_at(check, expr) {
+        // Code that the default build leaves out may mean another variant of the module.
+        let (file, owner) = (self.resolver.file, self.own(self.resolver.file.facts.owner(expr)));
+        let is_left_out = || file.placement().excluded_from & 1 != 0 || !self.resolver.is_enabled(owner);
+        if self.checks_at(check, expr) && !(self.resolver.has(Traits::IDS_FOLLOW_TYPE) && is_left_out()) {
             self.resolution.problems.push(Problem::Missing { from: self.node_of(expr), expr, id });
         }
     }
