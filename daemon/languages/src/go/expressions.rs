@@ -3,7 +3,7 @@
 //! Literals and comparisons are left unknown: their types have no methods, and an untyped constant
 //! takes the type of what it is used with.
 
-use aracne_model::{Expr, ExprId, Kind, Spaces};
+use aracne_model::{Expr, ExprId, Flags, Kind, Spaces, SymbolId};
 use smallvec::SmallVec;
 
 use super::lowering::Lowering;
@@ -149,6 +149,11 @@ impl<'t> Lowering<'_, '_, 't> {
         self.b.declared_around(name).is_some()
     }
 
+    fn is_local(&mut self, name: Node<'t>) -> bool {
+        let name = self.b.word(name).text;
+        self.b.declared_around(name).is_some_and(|symbol| self.b.facts().symbol(symbol).is(Flags::IN_BLOCK))
+    }
+
     /// `{…}` of the type `ty`, which the file spells as `written` if it does at all.
     fn composite(&mut self, ty: ExprId, written: Option<Node<'t>>, body: Node<'t>) -> ExprId {
         let shape = written.map(|written| self.shape(written));
@@ -158,7 +163,7 @@ impl<'t> Lowering<'_, '_, 't> {
         let mut keys = Part { member: "__key", written: shape.and_then(|map| map.field("key")), ty: None };
         let element = shape.and_then(|shape| shape.field("element").or(shape.field("value")));
         let mut elements = Part { member: "__element", written: element, ty: None };
-        let mut fields = SmallVec::<[ExprId; 8]>::new();
+        let mut holder = None;
         for item in body.children() {
             let Some((key, value)) = item.field("key").zip(item.field("value")) else {
                 self.element(item, instance, &mut elements);
@@ -166,19 +171,27 @@ impl<'t> Lowering<'_, '_, 't> {
             };
             match key.first_child().filter(|name| name.kind() == "identifier" && !keys_are_values) {
                 Some(name) => {
-                    let (word, value) = (self.b.word(name), self.element(value, instance, &mut elements));
-                    fields.push(self.b.add(Expr::Keyword { name: word.text, value, at: word.at }));
+                    let is_field = self.is_local(name) || shape.is_some_and(|it| it.kind() == "struct_type");
+                    let holder = if is_field {
+                        instance
+                    } else {
+                        *holder.get_or_insert_with(|| self.holder_of_keys(instance))
+                    };
+                    let word = self.b.word(name);
+                    self.b.member(holder, word, Spaces::all());
                 }
-                None => {
-                    self.element(key, instance, &mut keys);
-                    self.element(value, instance, &mut elements);
-                }
+                None => drop(self.element(key, instance, &mut keys)),
             }
-        }
-        if !fields.is_empty() {
-            self.b.construct(ty, &fields);
+            self.element(value, instance, &mut elements);
         }
         instance
+    }
+
+    /// Another file defines the type: if as a map or a slice, the keys are the package's names.
+    fn holder_of_keys(&mut self, instance: ExprId) -> ExprId {
+        let package = self.b.refer(SymbolId::FILE);
+        let scope = self.b.implied_call(instance, "__scope", &[package]);
+        self.b.prefer(scope, instance)
     }
 
     /// A key or an element, which may be a literal whose type is left out.

@@ -25,15 +25,17 @@ pub(super) fn lower(b: &mut Builder<'_>, root: Node<'_>) {
     lowering.lower_imports();
 }
 
-/// In the prelude, each `package` clause starts an inline module, whose `_` stands for `/`.
+/// In the prelude, each `package` clause starts an inline module.
 pub(super) fn lower_prelude(b: &mut Builder<'_>, root: Node<'_>) {
+    let variable = b.made_up("__Scope");
+    b.declare(Kind::TypeParameter, variable);
     let mut lowering = Lowering::new(b, root);
     for node in root.children() {
         if node.kind() == "package_clause"
             && let Some(name) = node.first_child()
         {
             lowering.b.leave();
-            let name = lowering.b.made_up(&name.text().replace('_', "/"));
+            let name = lowering.b.word(name);
             let module = lowering.b.declare(Kind::Module, name);
             lowering.b.flag(module, Flags::OPEN | Flags::UNCHECKED);
             lowering.b.enter(module);

@@ -98,7 +98,7 @@ impl<'t> Lowering<'_, '_, 't> {
             let call = self.b.call(consumer, &arguments);
             for (index, value) in (0..).zip(&mut values) {
                 let yielded = self.b.add(Expr::Argument { call, index });
-                *value = self.b.prefer(*value, yielded);
+                *value = self.b.prefer(yielded, *value);
             }
         }
         values

@@ -45,6 +45,11 @@ impl<'t> Lowering<'_, '_, 't> {
         if self.uses_lombok {
             self.lombok_members(class, node);
         }
+        let constructor = self.b.text(CONSTRUCTOR);
+        if node.kind() == "class_declaration" && self.b.declared_here(constructor).is_none() {
+            let default = self.implicit(class, Kind::Function, CONSTRUCTOR, ExprId::ABSENT);
+            self.b.flag(default, Flags::CONSTRUCTOR);
+        }
         self.b.leave();
         Some(())
     }
@@ -127,8 +132,8 @@ impl<'t> Lowering<'_, '_, 't> {
         self.b.flag(constant, flags | Flags::STATIC | Flags::EXPORTED);
         let own = self.b.refer(class);
         self.b.symbol(constant).ty = own;
-        let arguments = self.arguments(node);
-        self.b.construct(own, &arguments);
+        let instance = self.b.instance(own);
+        self.run_constructor(instance, name, node);
         if let Some(body) = node.field("body") {
             // Its constants may be the ones that provide what the enum lacks.
             self.b.flag(class, Flags::ABSTRACT);

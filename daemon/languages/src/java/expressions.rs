@@ -87,6 +87,7 @@ impl<'t> Lowering<'_, '_, 't> {
         node.children().filter(|part| part.kind() == "ERROR").for_each(|part| self.children(part));
         let method = self.instantiate(method, node.field("type_arguments"));
         let arguments = self.arguments(node);
+        self.feed_elements(method, &arguments);
         Some(self.b.call(method, &arguments))
     }
 
@@ -126,10 +127,15 @@ impl<'t> Lowering<'_, '_, 't> {
     /// `this(…)` or `super(…)`.
     pub fn constructor_call(&mut self, node: Node<'t>) {
         self.field(node, "object");
-        let (object, text) = (self.field(node, "constructor"), self.b.text(CONSTRUCTOR));
-        let at = node.field("constructor").unwrap_or(node).start();
-        let constructor = self.b.member(object, Word { text, at }, Spaces::METHOD);
-        let arguments = self.arguments(node);
+        let object = self.field(node, "constructor");
+        self.run_constructor(object, node.field("constructor").unwrap_or(node), node);
+    }
+
+    /// A call, made at `word`, of a constructor that it does not name.
+    pub fn run_constructor(&mut self, object: ExprId, word: Node<'t>, call: Node<'t>) {
+        let name = Word { text: self.b.text(CONSTRUCTOR), at: word.start() };
+        let constructor = self.b.member(object, name, Spaces::METHOD);
+        let arguments = self.arguments(call);
         self.b.call(constructor, &arguments);
     }
 

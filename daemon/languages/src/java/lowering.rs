@@ -23,20 +23,9 @@ pub(super) struct Lowering<'b, 's, 't> {
     pub uses_lombok: bool,
 }
 
-/// The prelude's types that have no more members than it shows, so that their subtypes can be checked.
-const COMPLETE: [&str; 11] = [
-    "AutoCloseable",
-    "Callable",
-    "Cloneable",
-    "Closeable",
-    "Comparable",
-    "Enum",
-    "Iterable",
-    "Object",
-    "Record",
-    "Runnable",
-    "Serializable",
-];
+/// The prelude's classes that no type from a dependency can extend.
+const FINAL: &str =
+    "Boolean Byte Character Class Double Float Integer Long Optional Short String StringBuffer StringBuilder";
 
 pub(super) fn lower(b: &mut Builder<'_>, root: Node<'_>) {
     let mut lowering = Lowering {
@@ -57,10 +46,13 @@ pub(super) fn lower(b: &mut Builder<'_>, root: Node<'_>) {
 
 pub(super) fn lower_prelude(b: &mut Builder<'_>, root: Node<'_>) {
     lower(b, root);
-    for id in b.facts().symbol_ids().skip(1) {
-        let is_type = b.facts().symbol(id).kind.holds_methods();
-        let is_partial = is_type && !COMPLETE.contains(&b.facts().symbol_text(id));
-        b.flag(id, if is_partial { Flags::OPEN | Flags::UNCHECKED } else { Flags::UNCHECKED });
+    let types: Vec<_> =
+        b.facts().symbol_ids().filter(|&id| b.facts().symbol(id).kind == Kind::Class).collect();
+    for id in types {
+        let name = b.facts().symbol_text(id);
+        if !name.starts_with("__") && !FINAL.split(' ').any(|it| it == name) {
+            b.flag(id, Flags::ABSTRACT);
+        }
     }
 }
 
@@ -94,6 +86,7 @@ impl<'t> Lowering<'_, '_, 't> {
         if is_glob {
             let source = self.imported(&segments, usize::from(is_static));
             let glob = self.b.glob(source);
+            self.b.symbol(glob).spaces = if is_static { Spaces::all() } else { Spaces::TYPE };
             self.finish_import(glob, declaration);
             return Some(());
         }

@@ -9,6 +9,7 @@ mod members;
 mod modules;
 mod names;
 mod statements;
+mod streams;
 mod types;
 
 use std::sync::LazyLock;

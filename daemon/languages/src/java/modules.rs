@@ -19,9 +19,6 @@ const IN_PRELUDE: [&str; 8] = [
     "java.util.stream",
 ];
 
-/// The types of `java.lang`, which need no import.
-const IMPLICIT: &str = include_str!("java.lang.txt");
-
 pub(super) fn note_package(b: &mut Builder<'_>, package: &str) {
     b.note(PACKAGE, package);
     // An import takes a capitalised segment for a class, and so stops at the package above it.
@@ -88,8 +85,7 @@ pub(super) fn global(name: &str, project: &dyn Modules) -> Option<Imported> {
     if name.starts_with(char::is_lowercase) {
         return project.has_module(name).then(|| Imported::Module(name.into()));
     }
-    let is_elsewhere = looks_generated(name) || IMPLICIT.split_whitespace().any(|known| known == name);
-    is_elsewhere.then_some(Imported::Unknown)
+    looks_generated(name).then_some(Imported::Unknown)
 }
 
 /// Annotation processors and schema compilers add classes to a package, which are not in the repository.
