@@ -27,6 +27,15 @@ const INERT: &[&str] = &[
     "warn",
 ];
 
+/// Attributes and derives of common crates that declare no name beside their item.
+const CONTAINED: &str = "Args Clone Copy Debug Default Deserialize Diagnostic Display Eq Error FromRow Hash \
+    JsonSchema Ord Parser PartialEq PartialOrd Serialize Subcommand ValueEnum arg async_trait clap command \
+    diagnostic error export_name global_allocator instrument link_name main no_mangle serde unsafe value";
+
+fn may_generate(name: &str) -> bool {
+    CONTAINED.split(' ').all(|known| known != name)
+}
+
 #[derive(Default)]
 pub struct Attributes<'t> {
     /// Doc comments and the text of `#[doc = "…"]`, top first.
@@ -37,8 +46,13 @@ pub struct Attributes<'t> {
     pub derives: SmallVec<[Node<'t>; 2]>,
     /// The text of `#[path = "…"]`, and of each that is under a `cfg_attr`, with the predicate.
     pub paths: Vec<(String, String)>,
+    /// The name in `#[proc_macro_derive(…)]`.
+    pub derive_name: Option<Node<'t>>,
+    pub is_procedural_macro: bool,
     pub is_test: bool,
     pub is_decorated: bool,
+    /// A macro here may declare further items, as `#[derive(Builder)]` does.
+    pub may_generate: bool,
     pub exports_macro: bool,
     pub uses_macros: bool,
     pub is_pinned: bool,
@@ -83,7 +97,13 @@ impl<'t> Attributes<'t> {
                 self.condition.push_str(&predicate);
             }
             ("cfg_attr", Some(arguments)) => self.read_conditional(arguments),
-            ("derive", Some(list)) => self.derives.push(list),
+            ("derive", Some(list)) => self.add_derives(list),
+            ("proc_macro_derive", Some(list)) => {
+                (self.derive_name, self.is_decorated) = (list.first_child(), true)
+            }
+            ("proc_macro" | "proc_macro_attribute", _) => {
+                (self.is_procedural_macro, self.is_decorated) = (true, true)
+            }
             ("doc", _) => self.docs.extend(string),
             ("path", _) => self.paths.extend(string.map(|path| (path.text().into_owned(), String::new()))),
             ("macro_export", _) => self.exports_macro = true,
@@ -95,15 +115,26 @@ impl<'t> Attributes<'t> {
             ) => {
                 (self.is_test, self.is_decorated) = (true, true);
             }
-            (name, _) => self.is_decorated |= !INERT.contains(&name),
+            (name, _) if INERT.contains(&name) => {}
+            (name, _) => {
+                (self.is_decorated, self.may_generate) = (true, self.may_generate || may_generate(name))
+            }
         }
+    }
+
+    fn add_derives(&mut self, list: Node<'t>) {
+        let mut names = list.children().filter(|name| name.next().is_none_or(|next| next.kind() != "::"));
+        self.may_generate |= names.any(|name| may_generate(&name.text()));
+        self.derives.push(list);
     }
 
     fn read_conditional(&mut self, arguments: Node<'t>) {
         let Some(comma) = arguments.child(",") else { return };
         for token in arguments.children().filter(|token| token.start() > comma.start()) {
             if token.is("derive") {
-                self.derives.extend(token.next());
+                token.next().into_iter().for_each(|list| self.add_derives(list));
+            } else if token.is("automock") || token.is("pin_project") {
+                self.may_generate = true;
             } else if token.is("path")
                 && let Some(path) =
                     token.next().and_then(Node::next).and_then(|it| it.child("string_content"))

@@ -57,26 +57,50 @@ pub fn needs_test(list: &str) -> bool {
 
 /// The settings that predicates are tested against.
 pub trait Build {
-    fn has_feature(&self, feature: &str) -> bool;
+    /// Nothing if it may be either on or off.
+    fn setting(&self, name: &str) -> Option<bool>;
 
     /// The predicate that a macro puts on each item given to it.
     fn macro_condition(&self, name: &str) -> Option<&str>;
 
-    /// Whether every predicate of the list holds. `macro(name)` stands for that macro's predicate.
-    fn satisfies(&self, list: &str) -> bool {
-        parts(list).all(|part| self.holds(part, 0))
+    /// Whether no predicate of the list is false. `macro(name)` stands for that macro's predicate.
+    fn allows(&self, list: &str) -> bool {
+        self.combined(list, false, 0) != Some(false)
     }
 
-    fn holds(&self, predicate: &str, depth: usize) -> bool {
+    /// `all` of a list if `decisive` is false, `any` if it is true.
+    fn combined(&self, list: &str, decisive: bool, depth: usize) -> Option<bool> {
+        let mut result = Some(!decisive);
+        for part in parts(list) {
+            match self.holds(part, depth + 1) {
+                Some(value) if value == decisive => return Some(decisive),
+                Some(_) => {}
+                None => result = None,
+            }
+        }
+        result
+    }
+
+    fn holds(&self, predicate: &str, depth: usize) -> Option<bool> {
         match operator(predicate).filter(|_| depth < MAX_DEPTH) {
-            Some(("all", list)) => parts(list).all(|part| self.holds(part, depth + 1)),
-            Some(("any", list)) => parts(list).any(|part| self.holds(part, depth + 1)),
-            Some(("not", list)) => !parts(list).all(|part| self.holds(part, depth + 1)),
-            Some(("macro", name)) => self.macro_condition(name).is_none_or(|it| self.holds(it, depth + 1)),
-            _ => match predicate.strip_prefix("feature=") {
-                Some(feature) => self.has_feature(feature.trim_matches('"')),
-                None => TARGET.contains(&predicate) || predicate.starts_with("target_has_atomic"),
-            },
+            Some(("all", list)) => self.combined(list, false, depth),
+            Some(("any", list)) => self.combined(list, true, depth),
+            Some(("not", list)) => self.combined(list, false, depth).map(|value| !value),
+            Some(("macro", name)) => {
+                self.combined(self.macro_condition(name).unwrap_or_default(), false, depth)
+            }
+            _ => self.setting(predicate),
         }
     }
+}
+
+pub fn is_set_by_default_target(name: &str) -> bool {
+    TARGET.contains(&name) || name.starts_with("target_has_atomic")
+}
+
+/// Whether Cargo or the compiler decides this setting, as opposed to a `--cfg` flag.
+pub fn is_ordinary(name: &str) -> bool {
+    TARGET.contains(&name)
+        || matches!(name, "test" | "windows")
+        || ["feature=", "target_", "panic="].iter().any(|start| name.starts_with(start))
 }

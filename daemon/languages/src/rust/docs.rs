@@ -1,14 +1,13 @@
 //! From rustdoc's Markdown to plain text.
 
-use crate::common::{Node, docs::comment_lines};
+use crate::common::{Node, docs::comment_lines, licence::is_licence};
 
 /// The `//!` comments at the top of a file.
 pub fn inner(file: Node<'_>) -> String {
     let head =
         file.all_children().take_while(|node| node.is_comment() || node.kind() == "inner_attribute_item");
     let text = summary(head.filter(|node| node.is_comment() && node.field("inner").is_some()));
-    let is_licence = ["Copyright", "SPDX-", "Licensed under"].iter().any(|start| text.starts_with(start));
-    if is_licence { String::new() } else { text }
+    if is_licence(&text) { String::new() } else { text }
 }
 
 /// The first paragraph of prose in these comments and `#[doc = "…"]` strings; failing that, their title.

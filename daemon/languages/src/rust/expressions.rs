@@ -1,6 +1,6 @@
 //! Expressions. Operators become calls of the prelude's `__` methods.
 
-use aracne_model::{Expr, ExprId, Flags, Kind, Spaces};
+use aracne_model::{Expr, ExprId, Spaces};
 
 use super::lowering::Lowering;
 use super::paths::last_segment;
@@ -112,10 +112,13 @@ impl Lowering<'_, '_> {
                 self.b.returned(value);
                 ExprId::NULL
             }
-            "break_expression" | "continue_expression" | "unit_expression" => {
-                self.operands(node);
+            "loop_expression" => self.endless_loop(node),
+            "break_expression" => {
+                let value = self.operands(node);
+                self.breaks.extend((!node.has("label")).then_some(value));
                 ExprId::NULL
             }
+            "continue_expression" | "unit_expression" => ExprId::NULL,
             "label" | "lifetime" | "metavariable" | "token_tree" => ExprId::UNKNOWN,
             "type_identifier" | "generic_type" | "scoped_type_identifier" => self.ty(node),
             _ => self.literal(node).unwrap_or_else(|| {
@@ -202,6 +205,16 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// `<T as Trait>::method(self)` means that trait's method, though `T` may have a namesake.
+    fn qualified_method(&mut self, call: Node<'_>, callee: Node<'_>) -> Option<ExprId> {
+        let qualified = callee.field("path")?.child("qualified_type")?;
+        call.field("arguments")?.first_child().filter(|first| first.bytes().ends_with(b"self"))?;
+        let name = callee.field("name")?;
+        self.type_in(qualified, "type");
+        let interface = self.type_in(qualified, "alias");
+        Some(self.segment(Some(interface), name, Spaces::VALUE))
+    }
+
     fn call(&mut self, node: Node<'_>) -> ExprId {
         let Some(function) = node.field("function") else { return self.operands(node) };
         if function.kind() == "generic_function"
@@ -212,8 +225,16 @@ impl Lowering<'_, '_> {
         {
             return self.collect(method, target);
         }
-        let callee = self.callee(function);
-        let arguments = node.field("arguments").map(|list| self.expressions(list)).unwrap_or_default();
+        let callee = self.qualified_method(node, function).unwrap_or_else(|| self.callee(function));
+        let mut arguments = node.field("arguments").map(|list| self.expressions(list)).unwrap_or_default();
+        // In `.map(Id)` the name is a constructor, and no unit struct's instance.
+        if let [argument] = &mut arguments[..]
+            && function.field("field").is_some_and(|name| name.bytes().starts_with(b"map"))
+            && let Expr::Prefer { second, .. } = self.b.facts().expr(*argument)
+            && self.b.facts().expr(second).position().is_some()
+        {
+            *argument = second;
+        }
         self.complete_by_call(function, &arguments);
         self.b.call(callee, &arguments)
     }
@@ -241,22 +262,6 @@ impl Lowering<'_, '_> {
             arguments.push(self.b.add(Expr::Keyword { name: name.text, value, at: name.at }));
         }
         self.b.construct(class, &arguments)
-    }
-
-    fn closure(&mut self, node: Node<'_>) -> ExprId {
-        let id = self.b.anonymous(Kind::Lambda);
-        if node.has("async") {
-            self.b.flag(id, Flags::ASYNC);
-        }
-        self.b.enter(id);
-        if let Some(list) = node.field("parameters") {
-            self.parameters(list);
-        }
-        self.b.symbol(id).ty = node.field("return_type").map_or(ExprId::ABSENT, |ty| self.ty(ty));
-        let value = self.expression_in(node, "body");
-        self.b.returned(value);
-        self.b.leave();
-        self.b.refer(id)
     }
 
     /// One `*` is taken for that of a reference, which changes nothing to us; members are found through
@@ -291,68 +296,6 @@ impl Lowering<'_, '_> {
             let value = self.expression_as(right, |this| this.b.type_of(target));
             self.complete_by_assignment(left, right, value);
         }
-        ExprId::NULL
-    }
-
-    fn conditional(&mut self, node: Node<'_>) -> ExprId {
-        self.b.enter_block();
-        self.expression_in(node, "condition");
-        let then = node.field("consequence").or(node.field("body")).map(|block| self.expression(block));
-        self.b.leave();
-        let otherwise = node.field("alternative").map(|block| self.expression(block));
-        self.branches(then.into_iter().chain(otherwise))
-    }
-
-    /// Branches all have one type, so the first that is known will do. `None` says the least.
-    fn branches(&mut self, values: impl DoubleEndedIterator<Item = ExprId>) -> ExprId {
-        let mut values: Exprs = values.filter(|&value| value > ExprId::NULL).collect();
-        values.sort_by_key(|&value| self.is_empty_case(value));
-        values.truncate(4);
-        values.into_iter().rev().reduce(|later, first| self.b.prefer(first, later)).unwrap_or(ExprId::UNKNOWN)
-    }
-
-    fn is_empty_case(&self, value: ExprId) -> bool {
-        let facts = self.b.facts();
-        let head = match facts.expr(value) {
-            Expr::Call { callee, .. } => callee,
-            Expr::Prefer { second, .. } if facts.reference_text(second) == "None" => return true,
-            _ => return false,
-        };
-        match facts.expr(head) {
-            Expr::Member { object, .. } => facts.reference_text(object) == "Vec",
-            _ => facts.reference_text(head) == "Err",
-        }
-    }
-
-    pub fn arms(&mut self, arms: Node<'_>, value: ExprId) -> ExprId {
-        let mut results = Exprs::new();
-        for arm in arms.children() {
-            let Some(head) = arm.field("pattern") else {
-                self.statement(arm);
-                continue;
-            };
-            self.b.enter_block();
-            for part in head.children() {
-                match part.field_name() {
-                    "condition" => _ = self.expression(part),
-                    _ => self.pattern(part, value),
-                }
-            }
-            results.push(self.expression_in(arm, "value"));
-            self.b.leave();
-        }
-        self.branches(results.into_iter())
-    }
-
-    fn for_loop(&mut self, node: Node<'_>) -> ExprId {
-        let items = self.expression_in(node, "value");
-        let item = self.element(items);
-        self.b.enter_block();
-        if let Some(pattern) = node.field("pattern") {
-            self.pattern(pattern, item);
-        }
-        self.expression_in(node, "body");
-        self.b.leave();
         ExprId::NULL
     }
 }

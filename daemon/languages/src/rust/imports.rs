@@ -177,7 +177,7 @@ impl Lowering<'_, '_> {
             None => stem,
         };
         if stem.is_none() && name.kind() == "identifier" && !super::paths::is_capitalized(name) {
-            self.b.note(modules::USED_ROOT, &name.text());
+            self.note_root(modules::USED_ROOT, name);
         }
         Some((self.segment(stem.map(|(value, _)| value), name, spaces), name))
     }

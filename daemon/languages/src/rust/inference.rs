@@ -1,7 +1,8 @@
 //! The cases where a type flows against the order of evaluation.
 //!
 //! The resolver infers forwards only. These idioms are common enough to be turned round here: a `_` in an
-//! annotation, `Default::default()`, and a container or `None` that is filled further down.
+//! annotation, `Default::default()`, a container or `None` that is filled further down, and a closure
+//! that is called further down.
 
 use aracne_model::{Expr, ExprId, Spaces, SymbolId};
 
@@ -16,6 +17,8 @@ pub enum Pending {
     Assignment,
     /// An item to be put in this generic container.
     Item(ExprId),
+    /// A call, whose arguments give this closure's parameters their types.
+    Call(ExprId),
 }
 
 const CONTAINERS: &[&[u8]] = &[
@@ -129,6 +132,7 @@ impl Lowering<'_, '_> {
         let pending = match value {
             None => Pending::Assignment,
             Some(value) if value.is("None") => Pending::Assignment,
+            Some(value) if value.kind() == "closure_expression" => Pending::Call(self.b.symbol(local).value),
             Some(value) if value.is("vec![]") => Pending::Item(self.b.builtin("Vec")),
             Some(value) => {
                 let Some(callee) = value.field("function") else { return };
@@ -160,6 +164,14 @@ impl Lowering<'_, '_> {
     }
 
     pub fn complete_by_call(&mut self, callee: Node<'_>, arguments: &[ExprId]) {
+        if let Some((local, Pending::Call(closure))) = self.waiting(callee) {
+            self.pending.remove(&local);
+            let types: Exprs = arguments.iter().map(|&argument| self.b.type_of(argument)).collect();
+            return self.b.expect_with(closure, |b| {
+                let signature = b.signature(&types, ExprId::UNKNOWN);
+                b.instance(signature)
+            });
+        }
         let (Some(variable), Some(method)) = (callee.field("value"), callee.field("field")) else { return };
         let Some((local, Pending::Item(container))) = self.waiting(variable) else { return };
         let is_map = match self.b.facts().expr(container) {

@@ -1,7 +1,7 @@
 //! The state of one walk over a file, and the lists of statements and items that drive it.
 
 use aracne_model::{ExprId, Flags, Kind, Spaces, Span, SymbolId, TextId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Attributes;
 use super::docs;
@@ -20,6 +20,10 @@ pub struct Lowering<'b, 's> {
     pub fragment_depth: u8,
     /// The prelude type that the macro around this point wraps its statics in.
     pub static_wrapper: Option<&'static str>,
+    /// What the innermost `loop` breaks with.
+    pub breaks: Vec<ExprId>,
+    /// The first segments of paths that were noted, each with its note's key.
+    pub noted_roots: FxHashSet<(&'static str, TextId)>,
     /// Locals whose type a later statement completes.
     pub pending: FxHashMap<SymbolId, Pending>,
 }
@@ -32,6 +36,10 @@ pub fn lower_prelude(builder: &mut Builder<'_>, root: Node<'_>) {
     Lowering::new(builder, true).file(root);
 }
 
+fn has_condition(statement: Node<'_>) -> bool {
+    statement.previous().is_some_and(|above| above.bytes().starts_with(b"#[cfg("))
+}
+
 impl<'b, 's> Lowering<'b, 's> {
     fn new(b: &'b mut Builder<'s>, is_prelude: bool) -> Self {
         Lowering {
@@ -41,6 +49,8 @@ impl<'b, 's> Lowering<'b, 's> {
             inline_modules: Vec::new(),
             fragment_depth: 0,
             static_wrapper: None,
+            breaks: Vec::new(),
+            noted_roots: FxHashSet::default(),
             pending: FxHashMap::default(),
         }
     }
@@ -64,6 +74,16 @@ impl<'b, 's> Lowering<'b, 's> {
 
     pub fn statement(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
+            // It may name what only its own build declares.
+            "expression_statement" | "macro_invocation" if has_condition(node) && self.is_in_body() => {
+                self.unchecked(|this| {
+                    match node.first_child().filter(|_| node.kind() != "macro_invocation") {
+                        Some(inner) => this.expression(inner),
+                        None => this.macro_call(node),
+                    }
+                });
+                return ExprId::UNKNOWN;
+            }
             "expression_statement" => {
                 let value = node.first_child().map_or(ExprId::UNKNOWN, |inner| self.statement(inner));
                 return if node.has(";") { ExprId::NULL } else { value };
@@ -171,6 +191,10 @@ impl<'b, 's> Lowering<'b, 's> {
         if item.child("visibility_modifier").is_some_and(|visibility| visibility.is("pub")) {
             self.b.flag(id, Flags::EXPORTED);
         }
+        let is_in_module = self.b.facts().symbol(self.b.current()).kind == Kind::Module;
+        if is_in_module && item.kind() != "macro_definition" && !item.has("visibility_modifier") {
+            self.b.flag(id, Flags::NOT_GLOBBED);
+        }
         if super::conditions::needs_test(self.b.facts().text(condition)) {
             self.b.flag(id, Flags::TEST);
         }
@@ -194,8 +218,20 @@ impl<'b, 's> Lowering<'b, 's> {
         if attributes.is_decorated {
             self.b.flag(id, Flags::DECORATED);
         }
+        if attributes.may_generate {
+            self.may_declare_anything();
+        }
         if !attributes.docs.is_empty() {
             self.b.describe(id, &docs::summary(attributes.docs.iter().copied()));
+        }
+    }
+
+    /// Records that a macro may declare names here that we cannot see.
+    pub fn may_declare_anything(&mut self) {
+        let around = self.b.enclosing(|kind| kind == Kind::Function || kind == Kind::Module);
+        match around.filter(|&id| self.b.facts().symbol(id).kind == Kind::Function) {
+            Some(_) => _ = self.b.glob(ExprId::UNKNOWN),
+            None => self.b.flag(self.current_module(), Flags::OPEN),
         }
     }
 

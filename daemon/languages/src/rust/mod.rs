@@ -3,11 +3,14 @@
 mod attributes;
 mod cargo;
 mod conditions;
+mod control;
 mod declarations;
 mod docs;
 mod expressions;
+mod functions;
 mod imports;
 mod inference;
+mod invocations;
 mod lowering;
 mod macros;
 mod manifest;
@@ -50,11 +53,15 @@ static PROFILE: Profile = Profile {
     family: "rust",
     separator: "::",
     traits: Traits::IDS_FOLLOW_TYPE,
-    checks: Checks::MODULE_MEMBERS.union(Checks::ARGUMENTS).union(Checks::OBLIGATIONS),
+    checks: Checks::MODULE_MEMBERS
+        .union(Checks::FREE_NAMES)
+        .union(Checks::ARGUMENTS)
+        .union(Checks::OBLIGATIONS),
     dereference: Some(Name::constant("Target")),
     top_type: Some(Name::constant("__any")),
     future: Some(Name::constant("__future")),
     tuple: Some(Name::constant("__tuple")),
+    outside_aliases: &[Name::constant("Result")],
     interface_word: "trait",
     ..Profile::BASIC
 };

@@ -18,28 +18,40 @@ pub const EXTERN_CRATE: &str = "extern crate";
 pub const MACRO_USE: &str = "macro use";
 /// Notes the first segment of each `use`.
 pub const USED_ROOT: &str = "use";
+/// Notes the first segment of each other path.
+pub const PATH_ROOT: &str = "path";
 
 /// Notes a macro, with the predicate that it puts on the items given to it.
 pub fn macro_key(name: &str) -> String {
     format!("macro {name}")
 }
 
-struct DefaultBuild<'p>(Package<'p>);
+struct Builds<'p> {
+    package: Package<'p>,
+    /// Stands for every build that needs no `--cfg` flag, and not just for the default one.
+    is_any: bool,
+}
 
-impl Build for DefaultBuild<'_> {
-    fn has_feature(&self, feature: &str) -> bool {
-        self.0.notes(manifest::FEATURE).contains(&feature)
+impl Build for Builds<'_> {
+    fn setting(&self, name: &str) -> Option<bool> {
+        if self.is_any {
+            return (!conditions::is_ordinary(name)).then_some(false);
+        }
+        Some(match name.strip_prefix("feature=") {
+            Some(feature) => self.package.notes(manifest::FEATURE).contains(&feature.trim_matches('"')),
+            None => conditions::is_set_by_default_target(name),
+        })
     }
 
     fn macro_condition(&self, name: &str) -> Option<&str> {
-        let (Package { folder, project }, key) = (self.0, macro_key(name));
+        let (Package { folder, project }, key) = (self.package, macro_key(name));
         let file = project.noting(&key).into_iter().find(|file| paths::below(folder, file).is_some())?;
-        project.note(file, &key).filter(|predicate| !predicate.is_empty())
+        project.note(file, &key)
     }
 }
 
 pub fn enabled(condition: &str, path: &str, project: &dyn Project) -> bool {
-    DefaultBuild(Package::around(path, project)).satisfies(condition)
+    Builds { package: Package::around(path, project), is_any: false }.allows(condition)
 }
 
 /// The ID of a file or folder of the package that no `mod` item names.
@@ -75,16 +87,18 @@ pub fn place(path: &str, project: &dyn Project) -> Placement {
     let is_test = package.relative(top).split('/').any(|folder| matches!(folder, "tests" | "benches"))
         || chain.iter().any(|(_, declaration)| conditions::needs_test(declaration.condition))
         || files().any(|file| project.note(file, ONLY_TESTS).is_some());
-    let is_built = |(file, declaration): &(&str, Declaration<'_>)| {
-        declaration.condition.is_empty() || enabled(declaration.condition, file, project)
+    let is_built = |is_any| {
+        let builds = |file| Builds { package: Package::around(file, project), is_any };
+        chain.iter().all(|(file, it)| it.condition.is_empty() || builds(file).allows(it.condition))
     };
+    let excluded_from = if is_root && is_built(true) { u64::from(!is_built(false)) } else { u64::MAX };
     Placement {
         prefix,
         module: path.to_owned(),
         package: None,
         unit: adopter.unwrap_or_else(|| top.to_owned()),
         is_test,
-        excluded_from: u64::from(!chain.iter().all(is_built)),
+        excluded_from,
     }
 }
 
@@ -117,11 +131,15 @@ pub fn import(specifier: &str, from: Site<'_>, project: &dyn Modules) -> Importe
 fn above(path: &str, mut levels: usize, project: &dyn Modules) -> Option<Imported> {
     let chain = module_tree::ancestors(path, project);
     for &(file, declaration) in &chain {
-        let inline = declaration.inside.split("::").filter(|name| !name.is_empty()).count();
-        if levels <= inline + 1 {
-            return (levels > inline).then(|| Imported::Module(file.to_owned()));
+        let inline = declaration.inside.split("::").filter(|name| !name.is_empty());
+        let depth = inline.clone().count() + 1;
+        if levels <= depth {
+            return Some(Imported::Inline(
+                file.to_owned(),
+                inline.take(depth - levels).map(str::to_owned).collect(),
+            ));
         }
-        levels -= inline + 1;
+        levels -= depth;
     }
     let top = chain.last().map_or(path, |&(file, _)| file);
     let folder = paths::folders_above(top).nth(levels - usize::from(paths::file_name(top) != "mod.rs"))?;
@@ -151,7 +169,8 @@ pub fn macro_in(root: &str, name: &str, project: &dyn Modules) -> Option<Importe
 pub fn global(name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
     let root = &from.placement.unit;
     if name.starts_with(char::is_uppercase) {
-        return macro_in(root, name, project);
+        let is_crate = || extern_crate(name, from, project);
+        return macro_in(root, name, project).or_else(is_crate);
     }
     if project.notes(root, EXTERN_CRATE).contains(&name) {
         return Some(Imported::MemberOf(root.clone()));
@@ -161,6 +180,10 @@ pub fn global(name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Impor
     }
     if project.notes(from.path, USED_ROOT).contains(&name) {
         return Some(root_module(name, from, project).unwrap_or_else(|| cargo::outside(name)));
+    }
+    if project.notes(from.path, PATH_ROOT).contains(&name) {
+        // A dependency's library may have a name that its manifest entry does not show.
+        return Some(Imported::Unknown);
     }
     project.notes(root, MACRO_USE).into_iter().find_map(|source| match extern_crate(source, from, project)? {
         Imported::Module(library) => macro_in(&library, name, project),

@@ -3,6 +3,7 @@
 use aracne_model::{Expr, ExprId, Kind, NOWHERE, Spaces, SymbolId};
 
 use super::lowering::Lowering;
+use super::modules;
 use crate::common::Node;
 
 pub fn is_capitalized(name: Node<'_>) -> bool {
@@ -58,12 +59,23 @@ impl Lowering<'_, '_> {
             (None, b"Self") => self.self_type(),
             (None, _) => {
                 let word = self.word(name);
+                if spaces == Spaces::TYPE && !is_capitalized(name) {
+                    self.note_root(modules::PATH_ROOT, name);
+                }
                 self.b.name(word, spaces)
             }
             (Some(object), _) => {
                 let word = self.word(name);
                 self.b.member(object, word, spaces)
             }
+        }
+    }
+
+    /// Tells the module rules that a path starts with this name, which may then be a crate's.
+    pub fn note_root(&mut self, key: &'static str, name: Node<'_>) {
+        let text = self.word(name).text;
+        if self.noted_roots.insert((key, text)) {
+            self.b.note(key, name.text().trim_start_matches("r#"));
         }
     }
 
@@ -99,7 +111,8 @@ impl Lowering<'_, '_> {
 
     /// The value of a path that is not called. A unit struct's name is also its only instance.
     pub fn path_value(&mut self, path: ExprId, last: Node<'_>) -> ExprId {
-        if !is_capitalized(last) {
+        let is_constant = last.bytes().len() > 1 && !last.bytes().iter().any(u8::is_ascii_lowercase);
+        if is_constant || !is_capitalized(last) {
             return path;
         }
         let instance = self.b.instance(path);

@@ -106,9 +106,9 @@ impl Lowering<'_, '_> {
         match rest {
             [bang, group, after @ ..] if bang.kind() == "!" && group.kind() == "token_tree" => {
                 *rest = after;
-                let callee = self.segment(object, name, Spaces::MACRO);
-                self.invoke(callee, name, *group)
+                self.invoke(name, *group, |this| this.segment(object, name, Spaces::MACRO))
             }
+            [next, ..] if next.kind() == "::" => self.segment(object, name, Spaces::TYPE | Spaces::VALUE),
             _ if object.is_none() && name.kind() == "self" => self.receiver(name),
             [next, ..] if is_group(*next, b'(') => self.segment(object, name, Spaces::VALUE),
             _ if super::paths::is_capitalized(name) => {
