@@ -14,7 +14,7 @@ use crate::view::Decl;
 
 const MAX_ROUNDS: usize = 6;
 /// How many questions may be open at once, which bounds the stack.
-const MAX_DEPTH: usize = 250;
+const MAX_DEPTH: usize = 400;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Question<'a> {
@@ -64,13 +64,17 @@ impl<'a> Memo<'a> {
             oldest: u32::MAX,
             is_unsettled: false,
             depth: 0,
-            fuel: 200_000 + expressions * 100,
+            fuel: 500_000 + expressions * 100,
         }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.depth >= MAX_DEPTH || self.fuel == 0
     }
 
     fn known(&mut self, question: &Question<'a>) -> Option<Ty<'a>> {
         let (ty, serial) = match self.answers.get(question) {
-            None => return (self.depth >= MAX_DEPTH || self.fuel == 0).then_some(Ty::Unknown),
+            None => return self.is_spent().then_some(Ty::Unknown),
             Some(&Answer::Final(ty)) => return Some(ty),
             Some(&Answer::Provisional(ty, serial)) => (ty, serial),
             Some(&Answer::Open(serial)) => (*self.assumed.entry(*question).or_insert(Ty::Null), serial),
@@ -86,7 +90,12 @@ impl<'a> Memo<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    fn descend(&mut self, compute: &impl Fn(&mut Self) -> Ty<'a>) -> Ty<'a> {
+    /// For work that is not remembered and that a cyclic type could make endless. Nothing once it is too much.
+    pub(super) fn within_limits<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        (!self.memo.is_spent()).then(|| self.descend(work))
+    }
+
+    fn descend<T>(&mut self, compute: impl FnOnce(&mut Self) -> T) -> T {
         self.memo.depth += 1;
         self.memo.fuel = self.memo.fuel.saturating_sub(1);
         let ty = compute(self);

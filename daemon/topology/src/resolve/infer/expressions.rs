@@ -40,6 +40,13 @@ impl<'a> Resolver<'a> {
             Ty::Type(&Ty::Instance(class, arguments)) => self.with_defaults(class, arguments),
             Ty::Type(&inner) => inner,
             Ty::Null => Ty::Null,
+            // A type in a comment may be one of the project's that the file does not import.
+            Ty::External(External { form: Form::Undeclared, .. })
+                if self.has(aracne_model::Traits::FLOW_TYPES)
+                    && !self.profile.checks.contains(Checks::TYPE_MEMBERS) =>
+            {
+                Ty::Unknown
+            }
             Ty::External(&external) if external.is_item() => {
                 let is_plain = external.is_plain && self.profile.checks.contains(Checks::TYPE_MEMBERS);
                 self.external(External { form: Form::Instance, standard: None, is_plain, ..external })
@@ -69,7 +76,13 @@ impl<'a> Resolver<'a> {
     /// What a module stands for as a whole, if it says so.
     pub(in crate::resolve) fn module_value(&mut self, module: Ty<'a>) -> Option<Ty<'a>> {
         let whole = self.member(module, Wanted::special(self.file, aracne_model::Name::MODULE_VALUE));
-        Some(self.force(whole)).filter(|whole| whole.is_known() && !matches!(whole, Ty::Module(_)))
+        // Never itself again, even as one of several, so that callers can recurse.
+        let parts: Few<Ty<'a>> = match self.force(whole) {
+            Ty::Both(parts) => parts.iter().copied().filter(|part| !matches!(part, Ty::Module(_))).collect(),
+            whole => Few::from_elem(whole, 1),
+        };
+        Some(self.both(&parts))
+            .filter(|whole| whole.is_known() && !whole.any(&mut |part| matches!(part, Ty::Module(_))))
     }
 
     fn with_defaults(&mut self, class: Decl<'a>, given: &'a [Ty<'a>]) -> Ty<'a> {

@@ -37,7 +37,9 @@ impl<'a> Resolver<'a> {
             Ty::Either(_) => self.either(&items),
             Ty::Both(_) => self.both(&items),
             Ty::Type(_) => self.as_type(items[0]),
-            Ty::Projection(_, associated) => self.project_type(items[0], associated),
+            Ty::Projection(_, associated) => {
+                self.within_limits(|this| this.project_type(items[0], associated)).unwrap_or(Ty::Unknown)
+            }
             // A function that leaves its scope takes the arguments of that scope along.
             Ty::Named(&named) => {
                 let mut hits = Few::new();
@@ -141,7 +143,9 @@ impl<'a> Resolver<'a> {
                 if result.is_generic() {
                     let given: Few<Ty<'a>> =
                         parameters.iter().map(|&one| self.substitute(one, variables)).collect();
-                    let returned = self.result_when_called(actual, &given);
+                    let returned = self
+                        .within_limits(|this| this.result_when_called(actual, &given))
+                        .unwrap_or(Ty::Unknown);
                     self.unify(result, returned, variables, depth + 1);
                 }
                 declared.is_some()
@@ -178,7 +182,9 @@ impl<'a> Resolver<'a> {
                 method.symbol().spaces,
             );
             if let own @ Ty::Named(_) = self.member(actual, wanted) {
-                let (result, given) = (self.result(method), self.result_when_called(own, &[]));
+                let given =
+                    self.within_limits(|this| this.result_when_called(own, &[])).unwrap_or(Ty::Unknown);
+                let result = self.result(method);
                 let result = self.substitute(result, bindings);
                 has_matched |= self.unify(result, given, variables, depth + 1);
             }

@@ -120,7 +120,11 @@ impl<'a> Resolver<'a> {
         is_better || (is_same && is_nearer && self.has(Traits::OVERLOADS))
     }
 
-    pub(in crate::resolve) fn fit(&mut self, actual: Ty<'a>, wanted: Ty<'a>) -> Fit {
+    fn fit(&mut self, actual: Ty<'a>, wanted: Ty<'a>) -> Fit {
+        self.within_limits(|this| this.fit_by_form(actual, wanted)).unwrap_or(Fit::Weak)
+    }
+
+    fn fit_by_form(&mut self, actual: Ty<'a>, wanted: Ty<'a>) -> Fit {
         match (actual, wanted) {
             (Ty::Unknown | Ty::Missing, _) | (_, Ty::Unknown) => Fit::Weak,
             (_, Ty::Either(alternatives)) => {

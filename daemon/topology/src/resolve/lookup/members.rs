@@ -24,6 +24,10 @@ struct Access<'a> {
 impl<'a> Resolver<'a> {
     /// `Missing` only when everything that could hold the member was seen.
     pub(in crate::resolve) fn member(&mut self, object: Ty<'a>, wanted: Wanted<'a>) -> Ty<'a> {
+        self.within_limits(|this| this.member_of(object, wanted)).unwrap_or(Ty::Unknown)
+    }
+
+    fn member_of(&mut self, object: Ty<'a>, wanted: Wanted<'a>) -> Ty<'a> {
         match object {
             Ty::Unknown | Ty::Missing => Ty::Unknown,
             Ty::Null => Ty::Null,
