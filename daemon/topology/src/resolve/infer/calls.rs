@@ -58,7 +58,9 @@ impl<'a> Resolver<'a> {
             let mut each = Few::new();
             for one in value.alternatives() {
                 each.push(match this.callable(one, call.is_new) {
-                    Ty::Named(named) if named.hits.len() > 1 => this.best_overloads(named, call),
+                    Ty::Named(named) if named.hits.len() > 1 || this.may_have_unseen_overloads(named) => {
+                        this.best_overloads(named, call)
+                    }
                     other => other,
                 });
             }

@@ -34,6 +34,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub(in crate::resolve) fn instance_of(&mut self, ty: Ty<'a>) -> Ty<'a> {
+        let has_loose_types =
+            self.has(aracne_model::Traits::FLOW_TYPES) && !self.profile.checks.contains(Checks::TYPE_MEMBERS);
         let mut each =
             |items: &[Ty<'a>]| items.iter().map(|&item| self.instance_of(item)).collect::<Few<_>>();
         match ty {
@@ -41,12 +43,7 @@ impl<'a> Resolver<'a> {
             Ty::Type(&inner) => inner,
             Ty::Null => Ty::Null,
             // A type in a comment may be one of the project's that the file does not import.
-            Ty::External(External { form: Form::Undeclared, .. })
-                if self.has(aracne_model::Traits::FLOW_TYPES)
-                    && !self.profile.checks.contains(Checks::TYPE_MEMBERS) =>
-            {
-                Ty::Unknown
-            }
+            Ty::External(External { form: Form::Undeclared, .. }) if has_loose_types => Ty::Unknown,
             Ty::External(&external) if external.is_item() => {
                 let is_plain = external.is_plain && self.profile.checks.contains(Checks::TYPE_MEMBERS);
                 self.external(External { form: Form::Instance, standard: None, is_plain, ..external })

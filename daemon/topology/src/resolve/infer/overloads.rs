@@ -6,7 +6,7 @@ use super::calls::Call;
 use crate::resolve::arguments::matching;
 use crate::resolve::lookup::{could_be_same, keep_if_any};
 use crate::resolve::prelude::PRELUDE;
-use crate::resolve::types::{Hit, Named, Ty};
+use crate::resolve::types::{External, Form, Hit, Named, Ty};
 use crate::resolve::{Few, Resolver};
 use crate::view::Decl;
 
@@ -30,11 +30,27 @@ struct Candidate<'a> {
 }
 
 impl<'a> Resolver<'a> {
+    pub(super) fn may_have_unseen_overloads(&self, named: &Named<'a>) -> bool {
+        named.is_partial
+            && self.has(Traits::OVERLOADS)
+            && named.makes.is_none()
+            && named.hits[0].decl.file.id != PRELUDE
+    }
+
     /// One hit, or those that we cannot tell apart.
     pub(super) fn best_overloads(&mut self, named: &'a Named<'a>, call: Call<'a>) -> Ty<'a> {
         let shape = |hit: Hit<'a>| {
             matching(&call.file.facts, call.arguments, &hit.decl.file.facts, hit.decl.id, named.is_bound)
         };
+        if self.may_have_unseen_overloads(named) {
+            let mut is_ruled_out = |hit| {
+                shape(hit).misfit.is_some()
+                    || self.weigh(named, hit, call, shape(hit).is_variadic).fits.contains(&Fit::No)
+            };
+            if named.hits.iter().all(|&hit| is_ruled_out(hit)) {
+                return self.external(External { form: Form::Member, ..External::OPAQUE });
+            }
+        }
         let mut hits = Few::from_slice(named.hits);
         keep_if_any(&mut hits, |hit| hit.decl.symbol().kind.is_callable());
         keep_if_any(&mut hits, |hit| !hit.decl.symbol().is(Flags::IMPLEMENTATION));

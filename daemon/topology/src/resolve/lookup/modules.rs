@@ -96,7 +96,12 @@ impl<'a> Resolver<'a> {
                 .remember(Question::ModuleMember(module.key, wanted.name, wanted.spaces, by_glob), |this| {
                     this.exported(root, Wanted { from: root.file, ..wanted }, by_glob)
                 }),
-            None if self.has(Traits::PACKAGES) => self.in_package(module.key, wanted),
+            None if self.has(Traits::PACKAGES) => match self.in_package(module.key, wanted) {
+                Ty::Named(named) if by_glob && named.hits[0].decl.symbol().is(Flags::NOT_GLOBBED) => {
+                    Ty::Missing
+                }
+                found => found,
+            },
             None => Ty::Unknown,
         };
         if found.is_known() || by_glob || module.path.is_empty() || wanted.text.is_empty() {
@@ -151,7 +156,10 @@ impl<'a> Resolver<'a> {
             .is(Flags::HAS_GLOBS)
             .then(|| self.declared(scope, Wanted::special(scope.file, Name::GLOB)));
         let mut globs: Few<Decl<'a>> = globs.unwrap_or_default();
-        globs.retain(|glob| is_inside || !glob.symbol().is(Flags::FILE_PRIVATE));
+        globs.retain(|glob| {
+            (is_inside || !glob.symbol().is(Flags::FILE_PRIVATE))
+                && glob.symbol().spaces.intersects(wanted.spaces)
+        });
         self.keep_built(&mut globs, scope.file);
         if self.has(Traits::LAST_DECLARATION_WINS) {
             globs.reverse();
