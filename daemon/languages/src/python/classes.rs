@@ -134,9 +134,11 @@ impl Lowerer<'_, '_> {
         !is_marker
     }
 
-    /// Gives the class a type parameter for each type variable in its bases, in the order that Python does.
-    fn adopt_type_variables(&mut self, bases: &[Node<'_>]) {
-        let generic = bases.iter().filter(|base| base.kind() == "subscript");
+    /// Gives the current class or alias a type parameter for each type variable in these types, in Python's order.
+    pub fn adopt_type_variables(&mut self, bases: &[Node<'_>]) {
+        let generic = bases
+            .iter()
+            .filter(|base| !matches!(base.kind(), "identifier" | "attribute" | "keyword_argument"));
         let listed = generic.clone().find(|&&base| matches!(self.last_name(base), "Generic" | "Protocol"));
         let names: Vec<Node<'_>> = match listed {
             Some(&base) => type_arguments(base).collect(),

@@ -11,7 +11,7 @@ use crate::common::Node;
 const MAX_ITEMS: usize = 8;
 
 /// Classes whose instances say nothing of their contents when they are made.
-const CONTAINER_CLASSES: &[&str] =
+pub const CONTAINER_CLASSES: &[&str] =
     &["list", "set", "dict", "tuple", "frozenset", "deque", "defaultdict", "OrderedDict", "Counter", "Queue"];
 
 /// A variable, or an attribute of a class's instances.
@@ -31,7 +31,7 @@ impl<'s> Lowerer<'_, 's> {
         let mut items: SmallVec<[ExprId; MAX_ITEMS]> = SmallVec::new();
         for item in node.children() {
             if item.bytes().starts_with(b"*") {
-                let spread = self.last_operand(item);
+                let spread = self.expression(item);
                 items.push(self.item_of(spread, false));
                 is_fixed = false;
             } else {
@@ -52,7 +52,7 @@ impl<'s> Lowerer<'_, 's> {
                 keys.push(self.field_value(entry, "key"));
                 values.push(self.field_value(entry, "value"));
             } else {
-                let spread = self.last_operand(entry);
+                let spread = self.expression(entry);
                 values.push(self.b.implied_call(spread, "__getitem__", &[ExprId::UNKNOWN]));
             }
         }

@@ -2,7 +2,7 @@
 
 use aracne_model::Span;
 
-use super::lowerer::Lowerer;
+use super::lowerer::{Lowerer, string_content};
 use crate::common::Node;
 
 /// What naming something that does not exist raises.
@@ -59,8 +59,16 @@ impl<'s> Lowerer<'_, 's> {
 
     pub fn excuse_if(&mut self, condition: Node<'_>, statement: Node<'_>) {
         let text = self.text(condition);
-        if text.contains("hasattr(") || text.contains("version_info") {
+        if text.contains("version_info") {
             self.b.unchecked(statement.span());
+        } else if text.contains("hasattr(") {
+            let asked: Vec<&str> =
+                condition.descendants().filter_map(string_content).map(|name| self.text_at(name)).collect();
+            for name in statement.descendants().filter(|name| name.field_name() == "attribute") {
+                if asked.contains(&self.text(name)) {
+                    self.b.unchecked(name.span());
+                }
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 use aracne_model::{Expr, ExprId, Flags, Kind, Spaces, SymbolId};
 use smallvec::SmallVec;
 
+use super::containers::CONTAINER_CLASSES;
 use super::lowerer::{Lowerer, READ, is_camel_case, is_identifier, string_content};
 use crate::common::Node;
 
@@ -30,7 +31,10 @@ impl Lowerer<'_, '_> {
             "boolean_operator" => self.logical(node).value,
             "binary_operator" => self.binary(node),
             "conditional_expression" => self.conditional(node),
-            "parenthesized_expression" | "unary_operator" => self.last_operand(node),
+            // The grammar may read `*a.b()` as `(*a).b()`, so a star leaves its operand's value as it is.
+            "parenthesized_expression" | "unary_operator" | "list_splat" | "dictionary_splat" => {
+                self.last_operand(node)
+            }
             "await" => {
                 let pending = self.last_operand(node);
                 self.awaited(pending)
@@ -48,6 +52,10 @@ impl Lowerer<'_, '_> {
                 node.field("name").into_iter().for_each(|name| self.bind(name, value, None));
                 value
             }
+            "as_pattern" => {
+                node.field("alias").into_iter().for_each(|target| self.bind(target, ExprId::UNKNOWN, None));
+                node.first_child().map_or(ExprId::UNKNOWN, |value| self.expression(value))
+            }
             "keyword_argument" => self.field_value(node, "value"),
             "type" => self.annotation(node),
             "ERROR" => {
@@ -64,7 +72,7 @@ impl Lowerer<'_, '_> {
         ExprId::UNKNOWN
     }
 
-    pub fn last_operand(&mut self, node: Node<'_>) -> ExprId {
+    fn last_operand(&mut self, node: Node<'_>) -> ExprId {
         node.children().fold(ExprId::UNKNOWN, |_, operand| self.expression(operand))
     }
 
@@ -242,7 +250,12 @@ impl Lowerer<'_, '_> {
 
     fn callee(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
-            "subscript" if is_camel_case(self.last_name(node)) => self.annotation(node),
+            "subscript"
+                if is_camel_case(self.last_name(node))
+                    || CONTAINER_CLASSES.contains(&self.last_name(node)) =>
+            {
+                self.annotation(node)
+            }
             "attribute" => self.member(node, READ),
             "identifier" => {
                 let name = self.reference(node.span());
@@ -259,7 +272,7 @@ impl Lowerer<'_, '_> {
                 self.b.add(Expr::Keyword { name: word.text, value, at: word.at })
             }
             _ if node.bytes().starts_with(b"*") || node.kind() == "ERROR" => {
-                let value = self.last_operand(node);
+                let value = self.expression(node);
                 self.b.add(Expr::Spread { value })
             }
             _ => self.expression(node),

@@ -136,7 +136,9 @@ pub fn import(specifier: &str, from: Site<'_>, project: &dyn Modules) -> Importe
         return found.unwrap_or_else(|| missing(stem, project));
     }
     let top = name.split('.').next().unwrap_or(name);
-    if standard::is_module(top) {
+    // A neighbour never hides a standard module, but an application may have a package called `calendar`.
+    let is_standard = standard::is_module(top);
+    if is_standard && top == name {
         return standard::import(name);
     }
     let own_roots: Vec<String> = from.placement.unit.split(FOLDER_END).map(str::to_owned).collect();
@@ -154,6 +156,9 @@ pub fn import(specifier: &str, from: Site<'_>, project: &dyn Modules) -> Importe
     let own = tops(&own_roots);
     if let Some(file) = inside(&own).iter().find_map(|stem| module_file(stem, project)) {
         return Imported::Module(file);
+    }
+    if is_standard {
+        return standard::import(name);
     }
     let everywhere = [own.clone(), tops(&installed_roots(project))].concat();
     find(&inside(&everywhere), project).unwrap_or_else(|| {

@@ -30,15 +30,19 @@ impl<'s> Lowerer<'_, 's> {
                 self.special_name(self.text(name)).unwrap_or(member)
             }
             "subscript" | "generic_type" => self.applied_type(node),
-            "binary_operator" | "union_type" => {
-                let sides: SmallVec<[ExprId; 2]> =
-                    node.children().map(|side| self.annotation(side)).collect();
-                self.b.either(&sides)
-            }
+            "binary_operator" | "union_type" => self.union(node.children()),
             "none" => ExprId::NULL,
             "string" => string_content(node).map_or(ExprId::UNKNOWN, |text| self.quoted_type(text)),
             _ => self.operands(node),
         }
+    }
+
+    /// Constants and numbers come last, since a method is hardly ever called on those.
+    fn union<'t>(&mut self, sides: impl Iterator<Item = Node<'t>>) -> ExprId {
+        let mut sides: SmallVec<[Node<'t>; 4]> = sides.collect();
+        sides.sort_by_key(|&side| matches!(self.last_name(side), "Literal" | "bool" | "int" | "float"));
+        let types: SmallVec<[ExprId; 4]> = sides.into_iter().map(|side| self.annotation(side)).collect();
+        self.b.either(&types)
     }
 
     fn named_type(&mut self, span: Span) -> ExprId {
@@ -108,6 +112,7 @@ impl<'s> Lowerer<'_, 's> {
         let (generic, form) = (self.annotation(head), self.last_name(head));
         let written: SmallVec<[Node<'_>; 4]> = type_arguments(node).collect();
         match (form, &written[..]) {
+            ("Optional" | "Union", _) => self.union(written.iter().copied()),
             ("Literal", _) => {
                 let values: Vec<ExprId> = written.iter().map(|&value| self.expression(value)).collect();
                 let value = self.b.either(&values);
@@ -131,10 +136,12 @@ impl<'s> Lowerer<'_, 's> {
             _ => {
                 let types: SmallVec<[ExprId; 4]> = written.iter().map(|&ty| self.annotation(ty)).collect();
                 match (form, &types[..]) {
-                    ("Optional" | "Union", _) => self.b.either(&types),
                     ("Type" | "type", &[ty]) => self.b.type_of(ty),
                     ("TypeGuard" | "TypeIs", _) => self.apply_builtin("__guard", &types),
-                    ("Tuple" | "tuple", &[item, _]) if written[1].kind() == "ellipsis" => {
+                    // `tuple[Pan]` is nearly always meant as `tuple[Pan, ...]`.
+                    ("Tuple" | "tuple", &[item, ..])
+                        if written.get(1).is_none_or(|second| second.kind() == "ellipsis") =>
+                    {
                         self.apply_builtin("tuple", &[item])
                     }
                     ("Tuple" | "tuple", _) => self.b.tuple(&types),
@@ -218,7 +225,10 @@ impl<'s> Lowerer<'_, 's> {
         if is_alias {
             self.define_type(Kind::Alias, name, assignment, |this, id| {
                 assignment.field("type").into_iter().for_each(|marker| _ = this.annotation(marker));
+                let variables = this.type_variables.len();
+                this.adopt_type_variables(&[value]);
                 this.b.symbol(id).ty = this.annotation(value);
+                this.type_variables.truncate(variables);
             });
         }
         is_alias
@@ -263,7 +273,9 @@ impl<'s> Lowerer<'_, 's> {
             Some(Kind::TypeParameter) => true,
             Some(Kind::Import) => {
                 let bare = name.trim_start_matches('_').trim_end_matches("_co").trim_end_matches("_contra");
-                bare.len() == 1 || (bare.ends_with('T') && (bare.len() == 2 || is_camel_case(bare)))
+                let is_short = bare.len() == 1 || (bare.len() == 2 && bare.ends_with('T'));
+                (is_short && bare.starts_with(char::is_uppercase))
+                    || (bare.ends_with('T') && is_camel_case(bare))
             }
             _ => false,
         }
