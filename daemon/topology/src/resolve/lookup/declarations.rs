@@ -71,7 +71,9 @@ impl<'a> Resolver<'a> {
             return;
         }
         let own = self.touch(Decl::of_file(from)).file.placement();
-        let configuration = 1_u64.checked_shl(own.excluded_from.trailing_ones()).unwrap_or(0);
+        // Seen from a Windows file, the types that a portable file names are the Windows ones too.
+        let configuration =
+            1_u64.checked_shl(self.file.placement().excluded_from.trailing_ones()).unwrap_or(0);
         keep_if_any(found, |decl| decl.file.placement().excluded_from & configuration == 0);
         keep_if_any(found, |decl| own.is_test || !decl.is_test());
         keep_if_any(found, |decl| self.is_enabled(decl));
