@@ -2,6 +2,8 @@
 
 mod lower;
 mod modules;
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 

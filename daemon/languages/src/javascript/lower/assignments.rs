@@ -5,7 +5,7 @@ use aracne_model::{Expr, ExprId, Flags, Kind, Spaces, SymbolId};
 use super::holders::Holder;
 use super::objects::statement_around;
 use super::variables::Binding;
-use super::{Extent, Home, Lowering, Receiver, SETTER, bare, dotted, is_function};
+use super::{Extent, Home, Lowering, Receiver, SETTER, bare, dotted, is_constant_string, is_function};
 use crate::common::{Node, Word};
 
 /// `this.name = value`. It declares a field only if the whole file has no such member.
@@ -63,7 +63,8 @@ impl Lowering<'_, '_> {
     fn member_declaration(&mut self, left: Node<'_>, right: Node<'_>, extent: Extent<'_>) -> Option<ExprId> {
         let is_callable = is_function(bare(right)) || bare(right).kind() == "class";
         let declares_node = is_callable && self.context.makes_nodes;
-        let (object, property) = dotted(left)?;
+        let keyed = || left.field("object").zip(left.field("index")).filter(|_| declares_node);
+        let (object, property) = dotted(left).or_else(keyed)?;
         if property.is("prototype") {
             let holder = self.holder(left, self.context.makes_nodes)?;
             self.expression(object);
@@ -73,7 +74,8 @@ impl Lowering<'_, '_> {
         if object.kind() == "this" {
             return None;
         }
-        let name = self.b.word(property);
+        let is_computed = left.kind() == "subscript_expression" && !is_constant_string(property);
+        let name = if is_computed { self.bracketed(left, property) } else { self.spelling(property) };
         let Some(holder) = self.holder(object, declares_node) else {
             return declares_node.then(|| self.foreign_member(left, name, right, extent));
         };
@@ -88,9 +90,14 @@ impl Lowering<'_, '_> {
             return None;
         }
         if let Some(placeholder) = earlier {
-            self.b.symbol(placeholder).spaces = Spaces::empty();
+            let symbol = self.b.symbol(placeholder);
+            (symbol.spaces, symbol.flags) = (Spaces::empty(), symbol.flags.difference(Flags::NODE));
         }
         self.receiver_of_member(object);
+        if is_computed {
+            self.expression(property);
+            self.b.flag(holder.symbol, Flags::OPEN);
+        }
         let id = self.define_member(holder, name, Some(right), extent);
         Some(if right.kind() == "assignment_expression" || is_callable {
             self.b.refer(id)
@@ -104,13 +111,14 @@ impl Lowering<'_, '_> {
         if !(self.context.makes_nodes && left.kind() == "identifier" && is_function(right)) {
             return None;
         }
-        let variable =
-            self.named(left).filter(|&id| self.is_unassigned(id) && !self.b.symbol(id).ty.is_present())?;
+        let variable = self.named(left).filter(|&id| self.is_unassigned(id) && !self.is_typed)?;
         let name = self.b.word(left);
         let function = self.named_function(Home::Nowhere, name, right, extent);
         let value = self.b.refer(function);
         let symbol = self.b.symbol(variable);
         (symbol.value, symbol.flags) = (value, symbol.flags.difference(Flags::NODE) | Flags::CONSTANT);
+        let ty = std::mem::take(&mut symbol.ty);
+        self.b.expect_with(value, |b| b.instance(ty));
         Some(value)
     }
 
@@ -121,7 +129,7 @@ impl Lowering<'_, '_> {
 
     /// A function put on something that is declared elsewhere is a node, though nothing resolves to it.
     fn foreign_member(&mut self, left: Node<'_>, name: Word, right: Node<'_>, extent: Extent<'_>) -> ExprId {
-        left.fields("object").for_each(|object| _ = self.expression(object));
+        left.children().for_each(|part| self.statement(part));
         let id = self.define(Binding::constant(Home::Nowhere, extent), name, None, Some(right));
         if left.bytes().iter().all(|&byte| byte.is_ascii_alphanumeric() || b"._$".contains(&byte)) {
             self.b.set_local_id(id, &left.text());
@@ -165,6 +173,8 @@ impl Lowering<'_, '_> {
                 let member = this.member(target, Spaces::VALUE | SETTER);
                 if this.is_typed {
                     this.b.expect_with(value, |_| member);
+                } else {
+                    this.may_be_absent(target);
                 }
                 if let Some(&path) = this.narrowed_paths.get(target.bytes()) {
                     this.forget(path);
@@ -191,21 +201,20 @@ impl Lowering<'_, '_> {
         if ty.is_present() {
             self.b.expect_with(value, |_| variable);
         }
-        // A declared type stands, unless it is a union that the value chooses from.
-        let is_open = match self.b.facts().expr(ty) {
-            Expr::Absent => !is_settled,
-            Expr::Either { items } => {
-                self.b.facts().list(items).filter(|&item| item != ExprId::NULL).count() > 1
-            }
-            _ => false,
+        // A declared type stands, unless it is a union that the value chooses from. Even an assignment
+        // that tells nothing is recorded, so that the branch around it sees the change.
+        let known = match value {
+            ExprId::NULL => ExprId::ABSENT,
+            _ if self.is_union(ty) => self.b.prefer(value, variable),
+            _ if ty.is_present() || is_settled => ExprId::ABSENT,
+            _ => value,
         };
-        if is_open && value != ExprId::NULL {
-            let known = if ty.is_present() { self.b.prefer(value, variable) } else { value };
-            self.assume(&[(name.text, known)]);
-        } else {
-            // Recorded even if nothing is known, so that the branch around it sees the change.
-            self.assume(&[(name.text, ExprId::ABSENT)]);
-        }
+        self.assume(&[(name.text, known)]);
+    }
+
+    pub(super) fn is_union(&self, ty: ExprId) -> bool {
+        let facts = self.b.facts();
+        matches!(facts.expr(ty), Expr::Either { items } if facts.list(items).filter(|&item| item != ExprId::NULL).count() > 1)
     }
 
     pub(super) fn finish_fields(&mut self) {

@@ -33,6 +33,11 @@ impl Lowering<'_, '_> {
         let arguments = self.arguments(list);
         let call = self.b.call(instantiated, &arguments);
         let value = match (self.b.facts().expr(callee), dotted(function)) {
+            _ if loads_component(function, list) => {
+                let promise = self.b.call(arguments[0], &[]);
+                let module = self.awaited(promise);
+                self.b.implied_member(module, "default")
+            }
             (Expr::Member { object, .. }, Some((receiver, method))) => {
                 self.method_effect(call, object, (receiver, method), list)
             }
@@ -167,6 +172,15 @@ impl Lowering<'_, '_> {
         }
         Some(value)
     }
+}
+
+/// `lazy(() => import("./page"))` stands for that module's default export.
+fn loads_component(function: Node<'_>, list: Node<'_>) -> bool {
+    matches!(function.bytes(), b"lazy" | b"React.lazy" | b"dynamic" | b"defineAsyncComponent")
+        && list
+            .first_child()
+            .and_then(|load| load.field("body")?.field("function"))
+            .is_some_and(|callee| callee.is("import"))
 }
 
 /// `typeof import("./pan").fry`.

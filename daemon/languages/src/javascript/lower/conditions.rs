@@ -59,7 +59,10 @@ impl Lowering<'_, '_> {
             }
             ("binary_expression", _) => self.binary(node),
             ("call_expression", _) => self.guard_call(node),
-            _ => Test::plain(self.expression(node)),
+            _ => {
+                self.may_be_absent(node);
+                Test::plain(self.expression(node))
+            }
         }
     }
 

@@ -8,6 +8,8 @@ use crate::common::{Node, docs};
 /// Tags whose text is the description.
 const PROSE_TAGS: &[&str] =
     &["description", "desc", "summary", "classdesc", "fileoverview", "file", "overview"];
+/// Tags that take no text, so that prose goes on after them.
+const MARKER_TAGS: &[&str] = &["public", "private", "protected", "internal", "class", "packageDocumentation"];
 /// Tags that make a comment the file's.
 const FILE_TAGS: &[&str] = &["@file", "@overview", "@module", "@packageDocumentation"];
 const DIRECTIVES: &[&str] = &[
@@ -92,9 +94,8 @@ pub(super) fn prose(comment: &str) -> String {
     for mut line in docs::comment_lines(comment) {
         if let Some(tagged) = line.strip_prefix('@') {
             let (tag, rest) = tagged.split_once(char::is_whitespace).unwrap_or((tagged, ""));
-            (is_prose, line) = (PROSE_TAGS.contains(&tag), rest);
-        } else if line.is_empty() && text.trim().is_empty() {
-            is_prose = is_prose || !comment.contains("@example") && !comment.contains("@param");
+            (is_prose, line) =
+                (PROSE_TAGS.contains(&tag) || rest.is_empty() && MARKER_TAGS.contains(&tag), rest);
         }
         if line.starts_with("```")
             || line.starts_with("# ")

@@ -156,6 +156,10 @@ impl Lowering<'_, '_> {
         let literal = frozen.unwrap_or(value);
         if bare(literal).kind() == "object" {
             self.mix_in(Holder::EXPORTS, literal);
+            // `const app = (module.exports = {})` hands it on.
+            if extent.first.kind() != "expression_statement" && !self.is_typed {
+                self.b.flag(SymbolId::FILE, Flags::OPEN);
+            }
             if let Some(doc) = self.doc_before(extent.first) {
                 self.tagged_type(&doc, &["type"]);
             }
@@ -188,7 +192,8 @@ impl Lowering<'_, '_> {
         }
         // An ES module that imports CommonJS gets `module.exports` as its default.
         let default = self.b.made_up("default");
-        if self.exports.is_commonjs && !self.members.contains_key(&(Holder::EXPORTS, default.text)) {
+        let may_be_commonjs = self.exports.is_commonjs || (self.exports.is_ambient && self.exports.is_module);
+        if may_be_commonjs && !self.members.contains_key(&(Holder::EXPORTS, default.text)) {
             let whole = self.b.made_up("=");
             let value = match self.members.get(&(Holder::EXPORTS, whole.text)) {
                 Some(&replacement) => self.b.refer(replacement),

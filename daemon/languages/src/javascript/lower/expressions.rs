@@ -2,12 +2,8 @@
 
 use aracne_model::{Expr, ExprId, Flags, Kind, Spaces, Span, SymbolId};
 
-use super::types::Types;
 use super::{Extent, Home, Lowering, Receiver, dotted, is_constant_string, wrapped};
-use crate::common::Node;
-
-/// A longer array literal is a list, not a tuple, and only this many of its items decide its type.
-const MAX_TUPLE: usize = 8;
+use crate::common::{Node, Word};
 
 impl Lowering<'_, '_> {
     pub(super) fn optional(&mut self, node: Option<Node<'_>>) -> ExprId {
@@ -121,7 +117,13 @@ impl Lowering<'_, '_> {
             Receiver::Unknown => ExprId::UNKNOWN,
             Receiver::Value(value) => value,
             Receiver::Holder(holder) => match (self.kind(holder.symbol), holder.is_static) {
-                (Kind::Module, _) | (Kind::Function, true) => self.b.refer(holder.symbol),
+                // Its methods may be mixed into another object, which has more.
+                (Kind::Module, _) => {
+                    let facts = self.b.facts();
+                    self.b.unchecked(facts.detail(facts.node_around(self.b.current())).span);
+                    self.b.refer(holder.symbol)
+                }
+                (Kind::Function, true) => self.b.refer(holder.symbol),
                 (_, is_static) => {
                     let value = self.b.add(instance(holder.symbol));
                     if is_static { self.b.type_of(value) } else { value }
@@ -163,12 +165,27 @@ impl Lowering<'_, '_> {
             return self.b.member(object, name, Spaces::VALUE);
         }
         self.expression(index);
-        match index.previous().filter(|_| self.names_member(index, node)) {
-            Some(bracket) => {
-                let name = self.b.word_at(Span { start: bracket.start(), end: node.end() });
-                self.b.member(object, name, Spaces::VALUE)
-            }
-            None => self.b.implied_member(object, "__index"),
+        if !self.names_member(index, node) {
+            return self.b.implied_member(object, "__index");
+        }
+        let name = self.bracketed(node, index);
+        self.b.member(object, name, Spaces::VALUE)
+    }
+
+    /// The name of a member with a computed key: `[key]`.
+    pub(super) fn bracketed(&mut self, subscript: Node<'_>, index: Node<'_>) -> Word {
+        let start = index.previous().unwrap_or(index).start();
+        self.b.word_at(Span { start, end: subscript.end() })
+    }
+
+    /// JavaScript may add a member to a module that it required, or test whether there is one.
+    pub(super) fn may_be_absent(&mut self, member: Node<'_>) {
+        if let Some((object, property)) = dotted(member)
+            && (self.is_exports(object)
+                || object.kind() == "identifier"
+                    && self.named(object).is_some_and(|id| self.is_module_alias(id)))
+        {
+            self.b.unchecked(property.span());
         }
     }
 
@@ -209,29 +226,6 @@ impl Lowering<'_, '_> {
             node = last;
         }
         node
-    }
-
-    fn array(&mut self, node: Node<'_>) -> ExprId {
-        let (mut items, mut is_tuple) = (Types::new(), true);
-        for child in node.children() {
-            let mut item = self.expression(child);
-            if let Expr::Spread { value } = self.b.facts().expr(item) {
-                (item, is_tuple) = (self.element_of(value), false);
-            }
-            if items.len() < MAX_TUPLE {
-                items.push(item);
-            } else {
-                is_tuple = false;
-            }
-        }
-        if items.is_empty() {
-            self.b.literal("Array")
-        } else if is_tuple {
-            self.b.tuple(&items)
-        } else {
-            let item = self.b.either(&items);
-            self.holding("Array", item)
-        }
     }
 
     /// An instance of a prelude container of such values.

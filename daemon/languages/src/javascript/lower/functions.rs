@@ -6,8 +6,23 @@ use super::holders::Holder;
 use super::jsdoc::Doc;
 use super::patterns::tells_type;
 use super::variables::Binding;
-use super::{Context, Extent, Home, Lowering, Receiver, SETTER, bare};
+use super::{Context, Extent, Home, Lowering, Receiver, SETTER};
 use crate::common::{Node, Word};
+
+const TEST_FUNCTIONS: &[&str] = &[
+    "describe",
+    "context",
+    "suite",
+    "it",
+    "test",
+    "QUnit",
+    "before",
+    "after",
+    "beforeEach",
+    "afterEach",
+    "beforeAll",
+    "afterAll",
+];
 
 impl<'s> Lowering<'_, 's> {
     pub(super) fn name_of(&mut self, declaration: Node<'_>) -> Word {
@@ -47,6 +62,12 @@ impl<'s> Lowering<'_, 's> {
             Home::Member(holder) => Receiver::Holder(holder),
             _ => Receiver::Unknown,
         };
+        if let Some(doc) = doc.as_ref().filter(|_| !super::is_function(node) && !is_getter) {
+            let ty = self.inside(id, |this| this.tagged_type(doc, &["type"]));
+            if ty.is_present() {
+                self.b.detail(id).expected = self.b.instance(ty);
+            }
+        }
         // A module that is one unnamed function is a factory: what it declares is the module's content.
         let makes_nodes = self.context.makes_nodes && name.at == aracne_model::NOWHERE;
         self.function(id, node, doc.as_ref(), receiver, makes_nodes);
@@ -94,8 +115,7 @@ impl<'s> Lowering<'_, 's> {
     }
 
     pub(super) fn unnamed_function(&mut self, node: Node<'_>, receiver: Receiver) -> ExprId {
-        let is_initial_value = || self.b.enclosing(|kind| kind == Kind::Variable).is_some();
-        let makes_nodes = self.context.makes_nodes && (is_initial_value() || wraps_module(node));
+        let makes_nodes = self.context.makes_nodes && !is_test_body(node);
         let receiver = if node.kind() == "arrow_function" { self.context.receiver } else { receiver };
         let id = self.b.anonymous(Kind::Lambda);
         let doc = self.doc_before(node);
@@ -111,7 +131,8 @@ impl<'s> Lowering<'_, 's> {
         receiver: Receiver,
         makes_nodes: bool,
     ) {
-        if !self.is_typed {
+        // Any number of arguments may be passed, and it may be a class with members added anywhere.
+        if !self.is_typed && self.kind(id) == Kind::Function {
             self.b.flag(id, Flags::UNCHECKED | Flags::OPEN);
         }
         let mark = self.narrowing.mark();
@@ -203,7 +224,7 @@ impl<'s> Lowering<'_, 's> {
         let is_optional = !self.is_typed
             || default.is_some()
             || node.kind() == "optional_parameter"
-            || node.field("type").is_some_and(may_be_omitted);
+            || node.field("type").and_then(Node::first_child).is_some_and(|ty| self.may_be_void(ty));
         let symbol = self.b.symbol(id);
         symbol.ty = ty;
         symbol.flags.set(Flags::REST, is_rest);
@@ -224,6 +245,17 @@ impl<'s> Lowering<'_, 's> {
             .any(|word| node.has(word))
         {
             self.parameter_property(id, name);
+        }
+    }
+
+    /// A call may leave out a parameter of type `void`, which a class's type parameter may turn out to be.
+    fn may_be_void(&mut self, ty: Node<'_>) -> bool {
+        match ty.kind() {
+            "union_type" => ty.children().any(|part| self.may_be_void(part)),
+            "type_identifier" => self.named(ty).is_some_and(|id| {
+                self.kind(id) == Kind::TypeParameter && self.b.facts().symbol(id).parent != self.b.current()
+            }),
+            _ => ty.is("void"),
         }
     }
 
@@ -268,20 +300,10 @@ fn body_start(function: Node<'_>) -> Option<u32> {
     function.field("body").map(Node::start)
 }
 
-/// Whether a parameter's type lets a call leave it out: `void`, or a type parameter that may be `void`.
-fn may_be_omitted(annotation: Node<'_>) -> bool {
-    let Some(ty) = annotation.first_child() else { return false };
-    let is_variable = ty.kind() == "type_identifier" && ty.bytes().len() == 1;
-    is_variable || ty.is("void") || (ty.kind() == "union_type" && ty.children().any(|part| part.is("void")))
-}
-
-/// A function that is called on the spot, or handed to one that is, or to `define`.
-fn wraps_module(function: Node<'_>) -> bool {
-    let mut around = std::iter::successors(function.parent(), |node| node.parent()).filter(|node| {
-        !matches!(node.kind(), "parenthesized_expression" | "member_expression" | "arguments")
-    });
-    let callee = around.next().and_then(|call| call.field("function")).map(bare);
-    callee.is_some_and(|callee| {
-        callee.is("define") || super::is_function(callee.field("object").map_or(callee, bare))
-    })
+/// The callback of `describe(…)`, `it.each(…)(…)` and the like, whose helpers have no names worth listing.
+fn is_test_body(function: Node<'_>) -> bool {
+    let callee = function.parent().and_then(Node::parent).and_then(|call| call.field("function"));
+    let first_name =
+        callee.and_then(|callee| callee.bytes().split(|byte| !byte.is_ascii_alphabetic()).next());
+    first_name.is_some_and(|name| TEST_FUNCTIONS.iter().any(|known| known.as_bytes() == name))
 }

@@ -16,6 +16,7 @@ const ASSERTIONS: &[&str] = &["assert", "ensure", "invariant"];
 impl Lowering<'_, '_> {
     pub(super) fn typeof_test(&mut self, left: Node<'_>, right: Node<'_>) -> Test {
         let subject = left.first_child();
+        subject.into_iter().for_each(|subject| self.may_be_absent(subject));
         let value = self.optional(subject);
         self.expression(right);
         let primitive = match right.bytes().get(1..right.bytes().len().saturating_sub(1)) {

@@ -2,6 +2,7 @@
 //!
 //! Invariant: each node of the tree is lowered once, so each identifier is one reference.
 
+mod arrays;
 mod assignments;
 mod calls;
 mod classes;
@@ -98,7 +99,7 @@ struct Lowering<'b, 's> {
     is_typed: bool,
     context: Context,
     exports: Exports,
-    /// Every `/** */` comment, in order.
+    /// Every `/** */` comment of a JavaScript file, in order.
     doc_comments: Vec<Span>,
     members: FxHashMap<(Holder, TextId), SymbolId>,
     /// Variables and fields whose value is a known holder.
@@ -118,10 +119,12 @@ struct Lowering<'b, 's> {
 }
 
 pub fn file(b: &mut Builder<'_>, root: Node<'_>, flavour: Flavour) {
-    let comments = root.descendants().filter(|node| node.is_comment() && node.bytes().starts_with(b"/**"));
+    let is_typed = flavour != Flavour::JavaScript;
+    let searched = root.descendants().take_while(|_| !is_typed);
+    let comments = searched.filter(|node| node.is_comment() && node.bytes().starts_with(b"/**"));
     let mut lowering = Lowering {
         b,
-        is_typed: flavour != Flavour::JavaScript,
+        is_typed,
         context: Context {
             receiver: Receiver::Unknown,
             makes_nodes: true,

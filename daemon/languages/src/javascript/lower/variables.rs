@@ -142,6 +142,9 @@ impl Lowering<'_, '_> {
             self.add_value(id, value);
             self.remember_holder(id, initial, value);
         }
+        if self.kind(id) == Kind::Local && initial.kind() == "new_expression" && self.is_union(ty) {
+            self.assume(&[(name.text, value)]);
+        }
         if initial.is("[]") && !ty.is_present() {
             self.empty_arrays.insert(id);
         } else if initial

@@ -10,6 +10,11 @@ pub const EXTENSIONS: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "cts", "mjs",
 const FROM_TYPESCRIPT: &[&str] = &["ts", "tsx", "d.ts", "js", "jsx", "mts", "cts", "mjs", "cjs"];
 const FROM_JAVASCRIPT: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs", "d.ts"];
 
+/// `a.native.tsx` is what `./a` means on one platform.
+const PLATFORMS: &[&str] = &["native", "ios", "android", "web"];
+/// Usually ignored by git or by us.
+const UNINDEXED_FOLDERS: &[&str] = &["dist", "build", "lib", "out", "pkg", "vendor"];
+
 pub fn is_declaration(path: &str) -> bool {
     is_typescript(path) && paths::without_extension(path).ends_with(".d")
 }
@@ -32,7 +37,8 @@ impl<'p> Finder<'p> {
     pub fn relative(&self, specifier: &str) -> Imported {
         let Some(path) = paths::join(paths::folder(self.from), specifier) else { return Imported::Unknown };
         let is_folder = matches!(paths::file_name(specifier), "" | "." | "..");
-        match if is_folder { self.folder(&path) } else { self.file_or_folder(&path) } {
+        let variant = || PLATFORMS.iter().find_map(|platform| self.file(&format!("{path}.{platform}")));
+        match if is_folder { self.folder(&path) } else { self.file_or_folder(&path).or_else(variant) } {
             Some(file) => Imported::Module(file),
             None if self.is_surely_source(&path) => Imported::Missing(path),
             None => Imported::Unknown,
@@ -45,8 +51,10 @@ impl<'p> Finder<'p> {
         let could_be_data = extension.is_empty() && !is_typescript(self.from);
         (extension.is_empty() || EXTENSIONS.contains(&extension))
             && !could_be_data
-            && !paths::file_name(path).starts_with(['$', '+'])
+            && !paths::file_name(path).starts_with(['$', '+', '.'])
             && !path.contains("generated")
+            && !path.ends_with(".min.js")
+            && !UNINDEXED_FOLDERS.contains(&paths::file_name(path))
             && (paths::folder(path).is_empty() || self.project.has_folder(paths::folder(path)))
     }
 

@@ -12,9 +12,6 @@ const DECLARING_TAGS: &[&str] = &["typedef", "callback"];
 
 impl<'s> Lowering<'_, 's> {
     pub(in super::super) fn comment_declarations(&mut self) {
-        if self.is_typed {
-            return;
-        }
         for comment in self.doc_comments.clone() {
             let doc = Doc::parse(self.b.source(), comment);
             doc.tags(&["import"]).for_each(|tag| self.comment_import(tag, comment));

@@ -17,9 +17,6 @@ const PARAMETER_TAGS: &[&str] = &["param", "arg", "argument"];
 impl<'s> Lowering<'_, 's> {
     /// The comment that ends just before a node, unless it declares a type of its own.
     pub(super) fn doc_before(&self, node: Node<'_>) -> Option<Doc<'s>> {
-        if self.is_typed {
-            return None;
-        }
         let before = self.doc_comments.partition_point(|comment| comment.end <= node.start());
         let comment = *self.doc_comments.get(before.checked_sub(1)?)?;
         let between = self.bytes(Span { start: comment.end, end: node.start() });

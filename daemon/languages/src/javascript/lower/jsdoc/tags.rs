@@ -3,6 +3,9 @@
 use aracne_model::Span;
 use smallvec::SmallVec;
 
+/// Each parameter searches the tags, so a comment's later ones are left unread.
+const MAX_TAGS: usize = 512;
+
 /// `@name {ty} rest`, up to the next tag.
 #[derive(Clone, Copy)]
 pub struct Tag<'s> {
@@ -24,7 +27,9 @@ impl<'s> Doc<'s> {
         let text = &source[..comment.end.saturating_sub(2) as usize];
         let mut all: SmallVec<[Tag<'s>; 6]> = SmallVec::new();
         let mut at = comment.start as usize + 1;
-        while let Some(found) = text.get(at..).and_then(|rest| memchr::memchr(b'@', rest)) {
+        while let Some(found) = text.get(at..).and_then(|rest| memchr::memchr(b'@', rest))
+            && all.len() < MAX_TAGS
+        {
             let sign = at + found;
             at = sign + 1;
             if !matches!(text[sign - 1], b' ' | b'\t' | b'\n' | b'*') {
