@@ -350,15 +350,30 @@ impl<'a> Resolver<'a> {
     }
 
     /// What a function that was passed as a value gives for arguments of these types.
-    pub(in crate::resolve) fn result_when_called(&mut self, function: Ty<'a>, given: &[Ty<'a>]) -> Ty<'a> {
+    pub(in crate::resolve) fn result_when_called(
+        &mut self,
+        function: Ty<'a>,
+        mut given: &[Ty<'a>],
+    ) -> Ty<'a> {
         match self.callable(function, false) {
             Ty::Signature([.., result]) | Ty::Type(result) => *result,
             Ty::Named(named) => {
                 let count = |hit: &&Hit<'a>| self.explicit_parameters(hit.decl).count();
                 let fitting = named.hits.iter().find(|hit| count(hit) == given.len());
-                let hit = *fitting
+                let mut hit = *fitting
                     .or(named.hits.iter().find(|hit| count(hit) + 1 == given.len()))
                     .unwrap_or(&named.hits[0]);
+                // In `List::stream`, the first argument is the receiver, which has no parameter of its own.
+                let takes_receiver = self.has(aracne_model::Traits::IMPLICIT_THIS)
+                    && !named.is_bound
+                    && hit.decl.symbol().is(Flags::METHOD);
+                if let (true, [receiver, rest @ ..]) = (takes_receiver, given) {
+                    let class = self.parent(hit.decl);
+                    hit.bindings = self
+                        .view_as(*receiver, class)
+                        .map_or(hit.bindings, |arguments| self.bindings(class, arguments, *receiver));
+                    given = rest;
+                }
                 let result = match named.makes {
                     Some(Ty::Instance(class, [])) => self.own_instance(class),
                     Some(made) => return made,

@@ -84,9 +84,9 @@ impl<'a> Resolver<'a> {
     fn external_member(&mut self, external: &'a External<'a>, wanted: Wanted<'a>) -> Ty<'a> {
         let access = Access { receiver: Ty::External(external), is_static: external.is_item(), wanted };
         if let Some(module) = external.standard.filter(|_| external.is_item()) {
-            let inner = self
-                .prelude_module(module, wanted.name)
-                .or_else(|| self.prelude_module(SymbolId::FILE, wanted.name));
+            let inner = self.prelude_module(module, wanted.name).or_else(|| {
+                self.prelude_module(SymbolId::FILE, wanted.name).filter(|&other| other != module)
+            });
             for module in [module, SymbolId::FILE].into_iter().filter(|_| inner.is_none()) {
                 let found = self.in_prelude(module, wanted);
                 // Only types are looked for by name alone: `os.open` is not the built-in `open`.
