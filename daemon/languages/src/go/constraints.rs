@@ -71,10 +71,16 @@ pub(super) fn is_ignored(constraint: &str) -> bool {
     constraint.contains("ignore") && evaluate(constraint) == 0
 }
 
+/// Whether we cannot tell which files it is built with: none of our builds has it, or it is a program
+/// behind a tag of its own, which is run with its files named.
+pub(super) fn is_built_by_hand(constraint: &str, is_program: bool) -> bool {
+    evaluate(constraint) & if is_program { !TAGS["*"] } else { u64::MAX } == 0
+}
+
 /// The configurations that leave out a file with this name and these constraints.
 pub(super) fn excluded_from(file_name: &str, constraints: &[&str]) -> u64 {
     let included = constraints.iter().fold(by_suffixes(file_name), |so_far, text| so_far & evaluate(text));
-    holding("gc") & !included
+    !included
 }
 
 /// `x_linux.go`, `x_arm64.go`, `x_linux_arm64_test.go`.

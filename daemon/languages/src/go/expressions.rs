@@ -171,9 +171,11 @@ impl<'t> Lowering<'_, '_, 't> {
             };
             match key.first_child().filter(|name| name.kind() == "identifier" && !keys_are_values) {
                 Some(name) => {
-                    let is_field = self.is_local(name) || shape.is_some_and(|it| it.kind() == "struct_type");
-                    let holder = if is_field {
+                    let holder = if shape.is_some_and(|shape| shape.kind() == "struct_type") {
                         instance
+                    } else if self.is_local(name) {
+                        let ty = self.b.builtin("__keyed");
+                        self.b.add(Expr::Without { value: instance, ty })
                     } else {
                         *holder.get_or_insert_with(|| self.holder_of_keys(instance))
                     };

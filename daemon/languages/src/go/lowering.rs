@@ -43,6 +43,12 @@ pub(super) fn lower_prelude(b: &mut Builder<'_>, root: Node<'_>) {
             lowering.lower(node);
         }
     }
+    for id in b.facts().symbol_ids() {
+        let symbol = b.symbol(id);
+        if symbol.kind.holds_methods() && symbol.parent == SymbolId::FILE {
+            symbol.flags |= Flags::SEALED;
+        }
+    }
 }
 
 impl<'b, 's, 't> Lowering<'b, 's, 't> {
@@ -60,14 +66,15 @@ impl<'b, 's, 't> Lowering<'b, 's, 't> {
 
     fn header(&mut self, root: Node<'t>) {
         let heading = root.all_children().take_while(|node| node.is_comment()).map(Node::text);
+        let clause = root.child("package_clause");
         if let Some(constraint) = constraints::from_comments(heading) {
             self.b.note(notes::CONSTRAINT, &constraint);
-            // Such a file is run by hand, together with files that we cannot tell.
-            if constraints::is_ignored(&constraint) {
-                self.b.flag(SymbolId::FILE, Flags::OPEN | Flags::UNCHECKED);
+            let is_program = clause.and_then(Node::first_child).is_some_and(|name| name.is("main"));
+            if constraints::is_built_by_hand(&constraint, is_program) {
+                self.b.flag(SymbolId::FILE, Flags::UNCHECKED);
             }
         }
-        let Some(clause) = root.child("package_clause") else { return };
+        let Some(clause) = clause else { return };
         if let Some(name) = clause.first_child() {
             self.b.note(notes::PACKAGE, &name.text());
             self.b.note(&notes::package_named(&name.text()), "");

@@ -99,12 +99,20 @@ impl<'t> Lowering<'_, '_, 't> {
             slots.push(Slot { name: None, ty: self.lower(list), is_variadic: false });
             return slots;
         }
+        // The grammar takes the first of a long run of names for types: `(a, b, …, z int)`.
+        let has_names = list.children().any(|declaration| declaration.field("name").is_some());
+        let mut waiting = SmallVec::<[Node<'t>; 4]>::new();
         for declaration in list.children() {
+            if has_names && declaration.field("name").is_none() {
+                waiting.extend(declaration.field("type").filter(|ty| ty.kind() == "type_identifier"));
+                continue;
+            }
             let is_variadic = declaration.kind() == "variadic_parameter_declaration";
             let written = self.field(declaration, "type");
             let ty = if is_variadic { self.container("__slice", &[written]) } else { written };
             let before = slots.len();
-            slots.extend(declaration.fields("name").map(|name| Slot { name: Some(name), ty, is_variadic }));
+            let names = waiting.drain(..).chain(declaration.fields("name"));
+            slots.extend(names.map(|name| Slot { name: Some(name), ty, is_variadic }));
             if slots.len() == before {
                 slots.push(Slot { name: None, ty, is_variadic });
             }

@@ -88,7 +88,9 @@ impl<'t> Lowering<'_, '_, 't> {
         let method = self.instantiate(method, node.field("type_arguments"));
         let arguments = self.arguments(node);
         self.feed_elements(method, &arguments);
-        Some(self.b.call(method, &arguments))
+        let result = self.b.call(method, &arguments);
+        // True also of a receiver that we know nothing of.
+        Some(if name.is("toString") && arguments.is_empty() { self.b.literal("String") } else { result })
     }
 
     /// What stands before the last dot of `access`. `X.super` is an interface, or an outer class's base.

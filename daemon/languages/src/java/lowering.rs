@@ -27,6 +27,10 @@ pub(super) struct Lowering<'b, 's, 't> {
 const FINAL: &str =
     "Boolean Byte Character Class Double Float Integer Long Optional Short String StringBuffer StringBuilder";
 
+/// The prelude's types that have no members but those shown, so that their subtypes can be checked.
+const COMPLETE: &str = "AutoCloseable BiConsumer Callable Cloneable Closeable Comparable Consumer Enum Iterable \
+    Record Runnable Serializable Supplier";
+
 pub(super) fn lower(b: &mut Builder<'_>, root: Node<'_>) {
     let mut lowering = Lowering {
         b,
@@ -46,13 +50,13 @@ pub(super) fn lower(b: &mut Builder<'_>, root: Node<'_>) {
 
 pub(super) fn lower_prelude(b: &mut Builder<'_>, root: Node<'_>) {
     lower(b, root);
-    let types: Vec<_> =
-        b.facts().symbol_ids().filter(|&id| b.facts().symbol(id).kind == Kind::Class).collect();
-    for id in types {
-        let name = b.facts().symbol_text(id);
-        if !name.starts_with("__") && !FINAL.split(' ').any(|it| it == name) {
-            b.flag(id, Flags::ABSTRACT);
-        }
+    for id in b.facts().symbol_ids() {
+        let (kind, name) = (b.facts().symbol(id).kind, b.facts().symbol_text(id));
+        let is_among = |names: &str| kind.holds_methods() && names.split(' ').any(|it| it == name);
+        let mut flags = Flags::empty();
+        flags.set(Flags::ABSTRACT, kind.holds_methods() && !name.starts_with("__") && !is_among(FINAL));
+        flags.set(Flags::SEALED, is_among(COMPLETE));
+        b.flag(id, flags);
     }
 }
 
