@@ -28,7 +28,8 @@ impl Key {
 /// A panic costs this file only.
 pub(crate) fn extract(dialect: &Dialect, bytes: &[u8]) -> Extraction {
     match crate::contain(|| aracne_languages::extract(dialect, bytes)) {
-        Ok(Ok(facts)) => Ok(Arc::new(facts)),
+        // A copy is tight. The allocator does not shrink a block that stays more than half full.
+        Ok(Ok(facts)) => Ok(Arc::new(facts.clone())),
         Ok(Err(skip)) => Err(skip.0.into()),
         Err(panic) => Err(format!("the {} extractor failed: {panic}", dialect.label).into()),
     }

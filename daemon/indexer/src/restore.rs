@@ -16,17 +16,23 @@ use crate::View;
 use crate::extraction::{Extraction, Key};
 use crate::source::Source;
 
-/// A file's part in the graph.
-pub(crate) type Stored = (FileId, Arc<Placed>, Arc<Resolution>);
-
 /// A row of the files table, whose key is the root-relative path.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct FileRecord {
-    pub content: ContentHash,
-    pub size: u64,
-    pub stamp: Option<Stamp>,
-    /// `None` for a file that its extractor refused.
-    pub resolved: Option<Stored>,
+    /// The content, size and stamp of a file that was read.
+    read: Option<(ContentHash, u64, Option<Stamp>)>,
+    skip: Option<Arc<str>>,
+    in_graph: Option<(FileId, Arc<Placed>, Arc<Resolution>)>,
+}
+
+impl FileRecord {
+    pub fn of(view: &View, path: &str) -> Option<Self> {
+        let read = view.sources.get(path).map(|source| (source.content, source.size, source.stamp));
+        let skip = view.skips.get(path).cloned();
+        let in_graph =
+            view.graph.file_at(path).map(|file| (file.id, file.placed.clone(), file.resolution.clone()));
+        (read.is_some() || skip.is_some()).then_some(Self { read, skip, in_graph })
+    }
 }
 
 /// Fills `empty` from the store. The result says nothing yet about the disk.
@@ -50,42 +56,28 @@ fn load(store: &mut IndexStore, empty: &View) -> Option<View> {
         .into_par_iter()
         .map(|(key, value)| Some((decode(&key)?, decode(&value)?)))
         .collect::<Option<_>>()?;
-    let files: Vec<_> = files
+    let records: Vec<(Arc<str>, FileRecord)> = files
         .into_par_iter()
-        .map(|(key, value)| decode_file(&key, &value, &extractions))
+        .map(|(key, value)| Some((str::from_utf8(&key).ok()?.into(), decode(&value)?)))
         .collect::<Option<_>>()?;
 
     let mut view = empty.clone();
-    let mut stored = Vec::with_capacity(files.len());
-    for (path, source, resolved) in files {
-        let (dialect, content) = (source.dialect, source.content);
-        match source.extraction.clone() {
-            Ok(facts) => {
-                let (id, placed, resolution) = resolved?;
-                stored.push(File { id, path: path.clone(), dialect, content, facts, placed, resolution });
-            }
-            Err(reason) => drop(view.skips.insert(path.clone(), reason)),
+    let mut files = Vec::with_capacity(records.len());
+    for (path, record) in records {
+        if let Some((content, size, stamp)) = record.read {
+            let dialect = aracne_languages::classify(&path)?;
+            let extraction = extractions.get(&Key::new(content, dialect))?.clone();
+            let source = Source { dialect, content, size, stamp, extraction, bytes: OnceLock::new() };
+            view.sources.insert(path.clone(), Arc::new(source));
         }
-        view.sources.insert(path, Arc::new(source));
+        view.skips.extend(record.skip.map(|reason| (path.clone(), reason)));
+        if let Some((dialect, content, facts)) = view.graph_entry(&path) {
+            let (id, placed, resolution) = record.in_graph?;
+            files.push(File { id, path, dialect, content, facts, placed, resolution });
+        }
     }
-    view.graph = Graph::restore(stored);
+    view.graph = Graph::restore(files);
     Some(view)
-}
-
-fn decode_file(
-    key: &[u8],
-    value: &[u8],
-    extractions: &FxHashMap<Key, Extraction>,
-) -> Option<(Arc<str>, Source, Option<Stored>)> {
-    let path = str::from_utf8(key).ok()?;
-    let dialect = aracne_languages::classify(path)?;
-    let FileRecord { content, size, stamp, resolved } = decode(value)?;
-    let extraction = extractions.get(&Key::new(content, dialect))?.clone();
-    Some((
-        path.into(),
-        Source { dialect, content, size, stamp, extraction, bytes: OnceLock::new() },
-        resolved,
-    ))
 }
 
 fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Option<T> {

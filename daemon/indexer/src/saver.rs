@@ -138,22 +138,13 @@ fn write_all(batch: &mut Batch, view: &View) {
     for (key, extraction) in extractions.collect::<std::collections::BTreeMap<_, _>>() {
         batch.set(Table::Facts, &key, Some(&encode(extraction)));
     }
-    for path in view.sources.keys() {
+    for path in view.sources.keys().chain(view.skips.keys()) {
         write_file(batch, view, path);
     }
 }
 
 fn write_file(batch: &mut Batch, view: &View, path: &str) {
-    let record = view.sources.get(path).map(|source| FileRecord {
-        content: source.content,
-        size: source.size,
-        stamp: source.stamp,
-        resolved: view
-            .graph
-            .file_at(path)
-            .map(|file| (file.id, file.placed.clone(), file.resolution.clone())),
-    });
-    batch.set(Table::Files, path.as_bytes(), record.as_ref().map(encode).as_deref());
+    batch.set(Table::Files, path.as_bytes(), FileRecord::of(view, path).as_ref().map(encode).as_deref());
 }
 
 fn encode(value: &impl serde::Serialize) -> Vec<u8> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use aracne_model::config::Config;
-use aracne_model::{ContentHash, Outdated, Sources};
+use aracne_model::{ContentHash, Dialect, Facts, Outdated, Sources};
 use aracne_topology::Graph;
 use aracne_watch::Listing;
 use imbl::OrdMap;
@@ -46,6 +46,17 @@ impl View {
         &self.root
     }
 
+    /// What the graph should hold for a path. A skipped source file has a stand-in there, so that what
+    /// it may declare is not reported as missing.
+    pub(crate) fn graph_entry(&self, path: &str) -> Option<(&'static Dialect, ContentHash, Arc<Facts>)> {
+        if self.skips.contains_key(path) {
+            let (dialect, facts) = aracne_languages::stand_in(aracne_languages::classify(path)?)?;
+            return Some((dialect, ContentHash::default(), facts));
+        }
+        let source = self.sources.get(path)?;
+        Some((source.dialect, source.content, source.extraction.clone().ok()?))
+    }
+
     /// Sorted by path.
     pub fn skipped(&self) -> Vec<Skipped> {
         let skipped = self.skips.iter();
@@ -76,12 +87,17 @@ impl Sources for View {
         Ok(aracne_watch::read(&location, MAX_READ_BYTES)?.bytes.into())
     }
 
+    fn real_path(&self, path: &Path) -> Option<String> {
+        aracne_watch::relative(&self.root, &path.canonicalize().ok()?)
+    }
+
     fn files_under(&self, folder: &str) -> Vec<Arc<str>> {
-        self.listing
-            .files_under(folder)
-            .map(|(path, _)| path)
-            .filter(|path| ***path != *folder)
-            .cloned()
-            .collect()
+        if self.listing.covers(folder) {
+            self.listing.files_under(folder).map(|(path, _)| path.clone()).collect()
+        } else if self.listing.get(folder).is_some() {
+            Vec::new()
+        } else {
+            aracne_watch::files_in_unlisted(&self.root, folder)
+        }
     }
 }

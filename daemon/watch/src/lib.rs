@@ -18,6 +18,8 @@ mod watcher;
 
 pub use listing::{Entry, Listing, Unusable};
 pub use monitor::{Backend, Health, Monitor, WatchOptions};
+pub use path::relative;
 pub use scope::Scope;
 pub use stamp::{Contents, Stamp, read};
 pub use tree::{Events, Evidence, Touched, Tree};
+pub use walk::files_in_unlisted;

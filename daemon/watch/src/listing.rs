@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use imbl::OrdMap;
 
+use crate::walk::Folder;
 use crate::{Stamp, path};
 
 /// What stands at a path that is not a folder we can list.
@@ -38,16 +39,24 @@ impl fmt::Display for Unusable {
 
 /// An immutable list, sorted by root-relative path. Clones share their structure.
 #[derive(Clone, Default)]
-pub struct Listing(pub(crate) OrdMap<Arc<str>, Entry>);
+pub struct Listing {
+    pub(crate) entries: OrdMap<Arc<str>, Entry>,
+    pub(crate) folders: OrdMap<Arc<str>, Folder>,
+}
 
 impl Listing {
     pub fn get(&self, path: &str) -> Option<Entry> {
-        self.0.get(path).copied()
+        self.entries.get(path).copied()
+    }
+
+    /// Whether this is a folder whose entries are listed: not an ignored one, nor a root of its own.
+    pub fn covers(&self, folder: &str) -> bool {
+        matches!(self.folders.get(folder), Some(Folder::Listed(_)))
     }
 
     /// The entry at `path`, or all below it. `""` is the root.
     pub fn under<'a>(&'a self, path: &'a str) -> impl Iterator<Item = (&'a Arc<str>, &'a Entry)> {
-        path::subtree(&self.0, path)
+        path::subtree(&self.entries, path)
     }
 
     /// The regular files among [`Self::under`].

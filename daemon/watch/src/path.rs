@@ -21,7 +21,8 @@ pub(crate) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
-pub(crate) fn relative(root: &Path, path: &Path) -> Option<String> {
+/// `None` for a path outside the root. Resolves no link.
+pub fn relative(root: &Path, path: &Path) -> Option<String> {
     let names: Vec<_> = path.strip_prefix(root).ok()?.iter().map(|name| name.to_string_lossy()).collect();
     Some(names.join("/"))
 }

@@ -59,7 +59,6 @@ pub struct Tree {
     exclude_file: PathBuf,
     monitor: Arc<Monitor>,
     listing: Listing,
-    folders: OrdMap<Arc<str>, Folder>,
     linked: OrdMap<Arc<str>, ()>,
 }
 
@@ -72,7 +71,6 @@ impl Tree {
             config_file,
             monitor,
             listing: Listing::default(),
-            folders: OrdMap::new(),
             linked: OrdMap::new(),
         }
     }
@@ -83,7 +81,7 @@ impl Tree {
 
     /// Takes every event up to now. They are lost unless given to [`Self::apply`].
     pub fn collect(&self) -> Events {
-        Events(self.monitor.drain().filter(|_| !self.folders.is_empty()))
+        Events(self.monitor.drain().filter(|_| !self.listing.folders.is_empty()))
     }
 
     /// Looks where the events point, or everywhere when they cannot be trusted.
@@ -97,9 +95,10 @@ impl Tree {
     fn compare(&mut self) -> Touched {
         self.watch_settings();
         let mut touched = Touched { config: true, ..Touched::default() };
-        let earlier = self.folders.get("").and_then(Folder::ignores);
+        let earlier = self.listing.folders.get("").and_then(Folder::ignores);
         let excluded = Ignores::default().with_file(&"".into(), &self.exclude_file, earlier);
-        let found = Walk::new(&self.root, &self.monitor, &self.folders).run(&self.root, "".into(), &excluded);
+        let found =
+            Walk::new(&self.root, &self.monitor, &self.listing.folders).run(&self.root, "".into(), &excluded);
         self.replace("", found, &mut touched);
         touched
     }
@@ -150,8 +149,9 @@ impl Tree {
     }
 
     fn refresh(&mut self, path: &str, location: &Path, touched: &mut Touched) {
-        let Some(Folder::Listed(ignores)) = self.folders.get(path::split(path).0) else { return };
-        let found = Walk::new(&self.root, &self.monitor, &self.folders).run(location, path.into(), ignores);
+        let Some(Folder::Listed(ignores)) = self.listing.folders.get(path::split(path).0) else { return };
+        let found =
+            Walk::new(&self.root, &self.monitor, &self.listing.folders).run(location, path.into(), ignores);
         let new_links: Vec<_> =
             found.linked.iter().filter(|path| !self.linked.contains_key(*path)).cloned().collect();
         self.replace(path, found, touched);
@@ -176,7 +176,7 @@ impl Tree {
     fn replace(&mut self, top: &str, found: Found, touched: &mut Touched) {
         let folders: FxHashSet<Arc<str>> = found.folders.iter().map(|(path, _)| path.clone()).collect();
         let linked: FxHashSet<Arc<str>> = found.linked.iter().cloned().collect();
-        let mut unwatched = replace_subtree(&mut self.folders, top, found.folders);
+        let mut unwatched = replace_subtree(&mut self.listing.folders, top, found.folders);
         unwatched.extend(replace_subtree(
             &mut self.linked,
             top,
@@ -187,7 +187,7 @@ impl Tree {
         }
 
         let mut seen: Vec<_> = found.entries.iter().map(|(path, _)| path.clone()).collect();
-        seen.extend(replace_subtree(&mut self.listing.0, top, found.entries));
+        seen.extend(replace_subtree(&mut self.listing.entries, top, found.entries));
         touched.paths.extend(seen.into_iter().map(|path| (path, Evidence::Walked)));
     }
 }

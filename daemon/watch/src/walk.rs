@@ -146,6 +146,24 @@ impl Folder {
     }
 }
 
+/// The regular files in a folder that no listing covers, sorted. Someone who names an ignored folder
+/// wants all of it, so no ignore rule applies. Follows no link.
+pub fn files_in_unlisted(root: &Path, folder: &str) -> Vec<Arc<str>> {
+    let location = root.join(folder);
+    if !location.canonicalize().is_ok_and(|real| real == location && real.starts_with(root) && real.is_dir())
+    {
+        return Vec::new();
+    }
+    let mut walk = ignore::WalkBuilder::new(location);
+    walk.standard_filters(false)
+        .filter_entry(|entry| !PRIVATE_NAMES.iter().any(|name| entry.file_name() == *name));
+    let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    let mut paths: Vec<Arc<str>> =
+        files.filter_map(|file| Some(path::relative(root, file.path())?.into())).collect();
+    paths.sort_unstable();
+    paths
+}
+
 fn admits(path: &str, is_folder: bool, ignores: &Ignores) -> bool {
     path.is_empty() || !(PRIVATE_NAMES.contains(&path::split(path).1) || ignores.excludes(path, is_folder))
 }

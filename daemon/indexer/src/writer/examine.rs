@@ -68,7 +68,7 @@ impl Examiner<'_> {
         let old = self.old.sources.get(path);
         let is_wanted = || self.scope.includes(path, self.listing) && !self.config.hides(path);
         let skip = |reason: String| match self.old.skips.get(path) {
-            Some(known) if old.is_none() && **known == *reason => Plan::Keep,
+            Some(was) if self.known.is_some() && old.is_none() && **was == *reason => Plan::Keep,
             _ => Plan::Found(Finding::Skipped(reason.into())),
         };
         match (self.listing.get(path), aracne_languages::classify(path)) {

@@ -39,7 +39,7 @@ impl Revision {
                 (Some(Arc::new(source)), skip)
             }
         };
-        match skip {
+        let was_skipped = match skip.clone() {
             Some(reason) => self.view.skips.insert(path.clone(), reason),
             None => self.view.skips.remove(&path),
         };
@@ -48,21 +48,16 @@ impl Revision {
             None => self.view.sources.remove(&path),
         };
 
-        let in_graph =
-            old.as_ref().filter(|old| old.extraction.is_ok() && self.mode == ScanMode::Incremental);
-        match new.as_ref().map(|new| (new, &new.extraction)) {
-            Some((new, Ok(_))) if in_graph.is_some_and(|old| old.content == new.content) => {}
-            Some((new, Ok(facts))) => self.changes.push(Change::Put {
-                path: path.clone(),
-                dialect: new.dialect,
-                content: new.content,
-                facts: facts.clone(),
-            }),
-            _ if in_graph.is_some() => self.changes.push(Change::Remove { path: path.clone() }),
+        let in_graph = self.view.graph.file_at(&path).map(|file| (file.dialect, file.content));
+        match self.view.graph_entry(&path) {
+            Some((dialect, content, facts)) if in_graph != Some((dialect, content)) => {
+                self.changes.push(Change::Put { path: path.clone(), dialect, content, facts })
+            }
+            None if in_graph.is_some() => self.changes.push(Change::Remove { path: path.clone() }),
             _ => {}
         }
         let record = |source: &Arc<Source>| (source.content, source.stamp);
-        if old.as_ref().map(record) != new.as_ref().map(record) {
+        if old.as_ref().map(record) != new.as_ref().map(record) || was_skipped != skip {
             self.replaced.push((path, old));
         }
     }
