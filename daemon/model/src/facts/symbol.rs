@@ -103,7 +103,7 @@ bitflags! {
         /// Never the ground for a warning: a function that a decorator may reshape, an import under `try`.
         /// Inherited by what is declared inside a module or lambda that has it.
         const UNCHECKED = 1 << 21;
-        /// An inline module whose code cannot name what is around it.
+        /// An inline module whose code cannot name what is around it; a prelude type with no members but those shown.
         const SEALED = 1 << 22;
         /// Has a [`Kind::Glob`] among its members. Set by the builder.
         const HAS_GLOBS = 1 << 23;

@@ -7,11 +7,14 @@ use smallvec::SmallVec;
 
 use super::Builder;
 
+/// Symbols, each with the first expression that can see it.
+type Bindings = SmallVec<[(SymbolId, ExprId); 2]>;
+
 pub(super) struct Scopes {
     all: Vec<Scope>,
     pub(super) current: u32,
-    /// For each scope and name, its symbols, each with the first expression that can see it.
-    bindings: FxHashMap<(u32, TextId), SmallVec<[(SymbolId, ExprId); 2]>>,
+    /// By scope and name.
+    bindings: FxHashMap<(u32, TextId), Bindings>,
     /// Each name that was used, and its scope.
     pub(super) uses: Vec<(ExprId, u32)>,
 }

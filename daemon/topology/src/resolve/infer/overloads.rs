@@ -136,6 +136,10 @@ impl<'a> Resolver<'a> {
         is_better || (is_same && is_nearer && self.has(Traits::OVERLOADS))
     }
 
+    pub(in crate::resolve) fn cannot_be(&mut self, actual: Ty<'a>, class: Decl<'a>) -> bool {
+        self.fit(actual, Ty::Instance(class, &[])) == Fit::No
+    }
+
     fn fit(&mut self, actual: Ty<'a>, wanted: Ty<'a>) -> Fit {
         self.within_limits(|this| this.fit_by_form(actual, wanted)).unwrap_or(Fit::Weak)
     }

@@ -292,7 +292,8 @@ impl<'a> Resolver<'a> {
         for &view in views {
             match view {
                 Ty::Instance(class, _) if class.file.id == PRELUDE => {
-                    is_outside |= Some(class.file.facts.symbol_name(class.id)) != self.profile.top_type;
+                    let is_top = Some(class.file.facts.symbol_name(class.id)) == self.profile.top_type;
+                    is_outside |= !(is_top || (has_class && class.symbol().is(Flags::SEALED)));
                 }
                 Ty::Instance(class, _) => {
                     has_class = true;

@@ -105,6 +105,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn check_arguments(&mut self, name: ExprId, call: Call<'a>, named: &Named<'a>) {
+        self.check_argument_types(name, call, named);
         let facts = &call.file.facts;
         let misfit = |decl: Decl<'a>| {
             matching(facts, call.arguments, &decl.file.facts, decl.id, named.is_bound).misfit
@@ -129,6 +130,52 @@ impl<'a> Writer<'a> {
                 callee: callee.symbol_ref(),
                 reason,
             });
+        }
+    }
+
+    /// Where types choose between overloads, a deleted one would otherwise fall silently to another.
+    /// Only written types are judged, and only against classes whose subtypes we can all see.
+    fn check_argument_types(&mut self, name: ExprId, call: Call<'a>, named: &Named<'a>) {
+        let (facts, hit) = (&call.file.facts, named.hits[0]);
+        if !self.resolver.has(Traits::OVERLOADS) || named.is_partial || !self.is_judged(hit.decl) {
+            return;
+        }
+        let shape = matching(facts, call.arguments, &hit.decl.file.facts, hit.decl.id, named.is_bound);
+        if shape.misfit.is_some() || shape.is_variadic {
+            return;
+        }
+        let is_sure = |class: Decl<'a>| match class.file.id {
+            PRELUDE => !class.symbol().is(Flags::ABSTRACT),
+            _ => class.symbol().kind.holds_methods(),
+        };
+        let wanted = self.resolver.parameter_types(named, hit, call);
+        for (index, (argument, wanted)) in call.arguments().zip(wanted).enumerate() {
+            let is_written = match facts.expr(argument) {
+                Expr::Bound { symbol, .. } => facts.symbol(symbol).ty.is_present(),
+                expr => matches!(
+                    expr,
+                    Expr::This { .. } | Expr::New { .. } | Expr::Instance { .. } | Expr::Name { .. }
+                ),
+            };
+            let (true, Ty::Instance(class, _)) = (is_written, wanted) else { continue };
+            let actual @ (Ty::Instance(given, _) | Ty::Parameter(given)) =
+                self.resolver.value(call.file, argument)
+            else {
+                continue;
+            };
+            let is_judged = is_sure(class) && is_sure(given) && class.name() != given.name();
+            if is_judged && self.resolver.cannot_be(actual, class) && self.checks_at(Checks::ARGUMENTS, name)
+            {
+                let [given, class] = [given, class].map(|it| it.name().trim_start_matches("__"));
+                let reason = format!("with `{given}` as argument {}, but it takes `{class}`", index + 1);
+                let (from, callee) = (self.node_of(name), hit.decl.symbol_ref());
+                return self.resolution.problems.push(Problem::Arguments {
+                    from,
+                    expr: name,
+                    callee,
+                    reason,
+                });
+            }
         }
     }
 
