@@ -116,7 +116,7 @@ fn push_plain(text: &mut String, word: &str) {
     let (before, word) =
         match word.split_once(":`").and_then(|(role, rest)| Some((role.split_once(':')?.0, rest))) {
             Some((before, rest)) => (before, rest.trim_start_matches(['~', '.', '!'])),
-            None => ("", word),
+            None => ("", word.strip_prefix("`~").unwrap_or(word)),
         };
     let is_bold = word.starts_with("**") && word[2..].contains("**");
     text.push_str(before);
