@@ -209,3 +209,14 @@ fn json_names_each_rows_declaration() {
     assert_eq!(groups[3]["resource"]["id"], "stock.audit");
     assert_eq!(groups[3]["rows"][0]["text"], "    return 'reserve low'");
 }
+
+#[test]
+fn extreme_requests_are_answered_or_refused() {
+    let repo = store();
+    repo.write("empty.py", "").write("mark.py", "\u{FEFF}");
+    repo.run("grep -c ''").prints("NOTES.md:2\nstock.py:11\n");
+    repo.run("grep -C 4000000000 Books").shows("stock.py-1-def audit").shows("stock.py-11-");
+    repo.run("grep '(\\w{500}){500}'").exits(2).complains("limit");
+    repo.run(&format!("grep {}", "a".repeat(70_000))).exits(2).complains("at most");
+    repo.run("read empty.py mark.py").prints("```empty.py\n```\n\n```mark.py\n```\n");
+}

@@ -283,3 +283,15 @@ fn json_has_what_the_text_has() {
     assert_eq!(reading["unresolved"][0]["cause"], "not_found");
     assert_eq!(reading["unresolved"][0]["candidates"][0]["name"], "Hold");
 }
+
+#[test]
+fn colour_only_adds_escapes() {
+    let repo = shop();
+    for line in ["read Cart.Add Hodl cart.go:20", "grep -i -C 1 'it|hold'"] {
+        let run = repo.run(&format!("{line} --color always"));
+        let mut pieces = run.shows("\x1b[").stdout().split("\x1b[");
+        let first = pieces.next().into_iter();
+        let plain: String = first.chain(pieces.map(|piece| piece.split_once('m').unwrap().1)).collect();
+        repo.run(line).prints(&plain);
+    }
+}

@@ -18,7 +18,7 @@ mod read;
 mod statistics;
 mod text;
 
-pub use grep::{FileMatches, GrepMode, GrepRequest, Group, Matches, Row, RowKind, Skipped, Tier};
+pub use grep::{DeclarationHit, DeclarationSearch, FileMatches, GrepMode, GrepRequest, Group, Matches, Row, RowKind, Skipped, Tier};
 pub use listing::{ListRequest, Listing, NodeCount};
 pub use lookup::{Cause, Miss, Target, Wanted};
 pub use output::{Answer, Rendered, Style};

@@ -40,7 +40,8 @@ impl<'g> Query<'g> {
             scope.paths = filter.apply(self.sources.files_under(&folder), &folder);
         }
         for operand in &request.operands {
-            let existing = self.paths(operand).find_map(|path| self.real_path(&self.root.join(&*path)));
+            let existing =
+                self.paths(operand).find_map(|path| self.sources.real_path(&self.root.join(&*path)));
             let Some(path) = existing else {
                 self.add_id(&mut scope, operand, request.operands.len() == 1)?;
                 continue;

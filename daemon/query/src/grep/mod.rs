@@ -7,6 +7,7 @@
 //! annotations, and `render` prints the `answer`.
 
 mod answer;
+mod declarations;
 mod files;
 mod headers;
 mod pattern;
@@ -16,6 +17,7 @@ mod search;
 
 use answer::Layout;
 pub use answer::{FileMatches, Group, Matches, Row, RowKind, Skipped, Tier};
+pub use declarations::{DeclarationHit, DeclarationSearch};
 use pattern::Pattern;
 use rayon::prelude::*;
 use search::{Outcome, Search};

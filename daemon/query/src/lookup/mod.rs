@@ -156,7 +156,7 @@ impl<'g> Query<'g> {
             return None;
         }
         self.paths(typed).find_map(|path| {
-            let path = self.real_path(&self.root.join(&*path))?;
+            let path = self.sources.real_path(&self.root.join(&*path))?;
             if let Some(file) = self.source_file(&path) {
                 return Some(Ok(Target::Resource(Decl::of_file(file).into())));
             }

@@ -14,25 +14,18 @@ impl Query<'_> {
         let path = Path::new(typed);
         let (nearest, from_root) = if path.has_root() {
             let spelled = path.strip_prefix(self.root).ok().and_then(normalized);
-            (spelled.or_else(|| self.real_path(path)), None)
+            (spelled.or_else(|| self.sources.real_path(path)), None)
         } else {
             let is_plain =
                 !typed.contains('\\') && typed.split('/').all(|part| !matches!(part, "" | "." | ".."));
             let from_root = if is_plain { Some(typed.into()) } else { normalized(path).map(Cow::Owned) };
             let folder = self.folder().filter(|folder| !folder.as_os_str().is_empty());
             let climbing = || normalized(self.working_folder.join(path).strip_prefix(self.root).ok()?);
-            let reentering = || self.real_path(&self.working_folder.join(path));
+            let reentering = || self.sources.real_path(&self.root.join(self.working_folder).join(path));
             let nearest = folder.and_then(|_| climbing());
             (nearest.or_else(|| from_root.is_none().then(reentering).flatten()), from_root)
         };
         nearest.map(Cow::Owned).into_iter().chain(from_root)
-    }
-
-    /// The root-relative path of whatever exists at an absolute one.
-    pub(crate) fn real_path(&self, absolute: &Path) -> Option<String> {
-        let path = normalized(absolute.strip_prefix(self.root).ok()?)?;
-        let exists = path.is_empty() || self.sources.read(&path).is_ok();
-        (exists || !self.sources.files_under(&path).is_empty()).then_some(path)
     }
 
     /// The working folder, root-relative.

@@ -14,6 +14,7 @@ mod fold;
 mod imports;
 mod related;
 mod render;
+mod window;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
