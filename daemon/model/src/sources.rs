@@ -21,9 +21,7 @@ pub trait Sources: Sync {
 
     /// The root-relative path of whatever is at an absolute one, links resolved. Nothing if it is absent
     /// or outside the root.
-    fn real_path(&self, _absolute: &std::path::Path) -> Option<String> {
-        None
-    }
+    fn real_path(&self, absolute: &std::path::Path) -> Option<String>;
 
     /// The files that are not ignored under a folder (`""` is the root), sorted. Empty for a file.
     fn files_under(&self, folder: &str) -> Vec<Arc<str>>;

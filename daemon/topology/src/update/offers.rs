@@ -54,10 +54,12 @@ pub fn by_declaration(file: &File) -> Offers {
             }
         } else if is_member && parent.kind == Kind::Extension {
             offer(extension(parent.name, name), id);
-        } else if is_member && symbol.parent == SymbolId::FILE && profile.has(Traits::PACKAGES) {
-            if !symbol.is(Flags::FILE_PRIVATE) {
-                offer(Key::module_member(module, name), id);
-            }
+        } else if is_member
+            && symbol.parent == SymbolId::FILE
+            && profile.has(Traits::PACKAGES)
+            && !symbol.is(Flags::FILE_PRIVATE)
+        {
+            offer(Key::module_member(module, name), id);
         }
         if symbol.is(Flags::NODE) {
             offer(Key::named(name), id);

@@ -123,7 +123,7 @@ impl<'a> Resolver<'a> {
             for (index, parameter) in self.type_parameters(interface).enumerate() {
                 let wanted = Wanted::special(extension.file, interface.file.facts.symbol_name(parameter.id));
                 let is_associated = !self.touch(parameter).symbol().is(Flags::IN_BLOCK);
-                let definition = is_associated.then(|| self.declared(extension, wanted)).unwrap_or_default();
+                let definition = if is_associated { self.declared(extension, wanted) } else { Few::new() };
                 arguments.push(match definition.into_iter().find(|decl| decl.symbol().kind == Kind::Alias) {
                     Some(alias) => self.aliased(alias),
                     None => given.get(index).copied().unwrap_or(Ty::Unknown),

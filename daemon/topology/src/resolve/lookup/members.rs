@@ -298,8 +298,9 @@ impl<'a> Resolver<'a> {
                 Ty::Instance(class, _) => {
                     has_class = true;
                     let package = || Key::module(self.profile, &class.file.placement().module);
-                    is_certain &= !self.is_open(class)
-                        && !(self.has(Traits::LOCAL_EXTENSIONS) && self.package_is_open(package()));
+                    let may_be_extended =
+                        self.has(Traits::LOCAL_EXTENSIONS) && self.package_is_open(package());
+                    is_certain &= !(may_be_extended || self.is_open(class));
                 }
                 Ty::External(_) | Ty::Signature(_) => is_outside = true,
                 Ty::Unknown | Ty::Module(_) | Ty::Either(_) | Ty::Type(_) | Ty::Named(_) => {
