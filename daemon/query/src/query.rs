@@ -79,12 +79,13 @@ impl<'g> Query<'g> {
         }
     }
 
-    pub(crate) fn source(&self, file: &File) -> Result<Arc<[u8]>, Outdated> {
+    /// The bytes that a file was indexed from.
+    pub fn source(&self, file: &File) -> Result<Arc<[u8]>, Outdated> {
         self.sources.indexed(&file.path, file.content)
     }
 
     /// The indexed source file at a root-relative path. A manifest is none.
-    pub(crate) fn source_file(&self, path: &str) -> Option<&'g File> {
+    pub fn source_file(&self, path: &str) -> Option<&'g File> {
         self.graph.file_at(path).map(|file| &**file).filter(|file| !file.dialect.is_manifest)
     }
 
@@ -95,7 +96,7 @@ impl<'g> Query<'g> {
     }
 
     /// The most bytes that an answer may have with its annotations, given its size without them.
-    pub(crate) fn size_budget(&self, plain_bytes: usize, floor: usize) -> usize {
+    pub fn size_budget(&self, plain_bytes: usize, floor: usize) -> usize {
         match self.config.terminal.max_overserve {
             ..=0.0 => usize::MAX,
             factor => ((factor * plain_bytes as f64) as usize).clamp(floor, MAX_ANNOTATED_BYTES),
@@ -103,7 +104,7 @@ impl<'g> Query<'g> {
     }
 
     /// Whether answers address code as `path:12-30`.
-    pub(crate) fn speaks_in_lines(&self) -> bool {
+    pub fn speaks_in_lines(&self) -> bool {
         self.config.mode == Mode::InterceptLineRanges
     }
 }
