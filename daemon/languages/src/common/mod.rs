@@ -1,5 +1,6 @@
 //! What every language is written with.
 
+pub mod braces;
 mod builder;
 pub mod docs;
 pub mod licence;

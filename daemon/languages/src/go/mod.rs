@@ -17,16 +17,19 @@ use aracne_model::{
     Checks, Dialect, Facts, Imported, Language, Modules, Name, Placement, Profile, Project, Site, Traits,
 };
 
-use crate::common::{Builder, Format, Grammar, Node, Reader, paths};
+use crate::common::{Builder, Format, Grammar, Node, Reader, braces, paths};
 
 pub static READERS: &[Reader] = &[
-    source_reader(lowering::lower),
+    source_reader(|b, root| braces::lower_mended(b, root, &GRAMMAR, &STARTERS, lowering::lower)),
     Reader {
         dialect: Dialect { name: "go.mod", label: "go", language: &Go, is_manifest: true },
         accepts: |path| matches!(paths::file_name(path), "go.mod" | "go.work"),
         format: Format::Manifest(manifest::read),
     },
 ];
+
+/// The words that a declaration can begin with.
+const STARTERS: [&str; 4] = ["const", "func", "type", "var"];
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into());
 

@@ -18,9 +18,13 @@ use aracne_model::{
     Checks, Dialect, Facts, Imported, Language, Modules, Name, Placement, Profile, Project, Site, Traits,
 };
 
-use crate::common::{Builder, Format, Grammar, Node, Reader, paths};
+use crate::common::{Builder, Format, Grammar, Node, Reader, braces, paths};
 
-pub static READERS: &[Reader] = &[reader(lowering::lower)];
+pub static READERS: &[Reader] =
+    &[reader(|b, root| braces::lower_mended(b, root, &GRAMMAR, &STARTERS, lowering::lower))];
+
+/// The words that a declaration can begin with.
+const STARTERS: [&str; 7] = ["@", "class", "private", "protected", "public", "static", "void"];
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
 
