@@ -10,7 +10,9 @@ const TARGET_FOLDERS: &[&str] = &["src/bin", "examples", "tests", "benches"];
 
 /// Crates whose containers and wrappers the prelude describes.
 const DESCRIBED: &[&str] = &[
+    "actix_web",
     "ahash",
+    "axum",
     "anyhow",
     "arrayvec",
     "color_eyre",

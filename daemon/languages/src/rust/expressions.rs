@@ -205,12 +205,12 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// `<T as Trait>::method(self)` means that trait's method, though `T` may have a namesake.
+    /// `<Self as Trait>::method(self)` means that trait's method, though the type may have a namesake.
     fn qualified_method(&mut self, call: Node<'_>, callee: Node<'_>) -> Option<ExprId> {
         let qualified = callee.field("path")?.child("qualified_type")?;
         call.field("arguments")?.first_child().filter(|first| first.bytes().ends_with(b"self"))?;
         let name = callee.field("name")?;
-        self.type_in(qualified, "type");
+        qualified.field("type").filter(|ty| ty.is("Self"))?;
         let interface = self.type_in(qualified, "alias");
         Some(self.segment(Some(interface), name, Spaces::VALUE))
     }

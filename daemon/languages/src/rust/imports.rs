@@ -1,6 +1,6 @@
 //! `mod`, `use` and `extern crate`.
 
-use aracne_model::{ExprId, Flags, Kind, Spaces, SymbolId};
+use aracne_model::{Expr, ExprId, Flags, Kind, Spaces, TextId};
 
 use super::attributes::Attributes;
 use super::lowering::Lowering;
@@ -138,29 +138,34 @@ impl Lowering<'_, '_> {
         match declared.filter(|(_, symbol)| symbol.spaces == Spaces::MACRO) {
             Some((_, symbol)) if symbol.parent == self.b.current() => _ = self.b.name(word, Spaces::MACRO),
             Some((id, _)) => {
-                let value = self.b.add(aracne_model::Expr::Bound { symbol: id, at: word.at });
+                let value = self.b.add(Expr::Bound { symbol: id, at: word.at });
                 self.declare_import(statement, word, value, Spaces::MACRO);
             }
             None => {
                 let value = self.b.import(word);
-                self.declare_import(statement, word, value, Spaces::TYPE);
+                let is_item = super::paths::is_capitalized(name);
+                self.declare_import(
+                    statement,
+                    word,
+                    value,
+                    if is_item { Spaces::all() } else { Spaces::TYPE },
+                );
             }
         }
     }
 
-    fn declare_import(&mut self, statement: Node<'_>, name: Word, value: ExprId, spaces: Spaces) -> SymbolId {
+    fn declare_import(&mut self, statement: Node<'_>, name: Word, value: ExprId, spaces: Spaces) {
         let id = self.b.declare(Kind::Import, name);
         let symbol = self.b.symbol(id);
         (symbol.value, symbol.spaces) = (value, spaces);
         self.place(id, statement);
-        id
     }
 
-    fn first_segment(&self, mut path: ExprId) -> Option<aracne_model::TextId> {
+    fn first_segment(&self, mut path: ExprId) -> Option<TextId> {
         loop {
             match self.b.facts().expr(path) {
-                aracne_model::Expr::Member { object, .. } => path = object,
-                aracne_model::Expr::Name { name, .. } => return Some(name),
+                Expr::Member { object, .. } => path = object,
+                Expr::Name { name, .. } => return Some(name),
                 _ => return None,
             }
         }

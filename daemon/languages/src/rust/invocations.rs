@@ -67,6 +67,15 @@ fn may_declare(name: Node<'_>, tokens: &[Node<'_>]) -> bool {
         && (starts_with_name || declares_items(tokens) || tokens.iter().any(|token| token.kind() == "="))
 }
 
+/// In a macro that we do not know, such as a logger's, it is the first string that stands alone.
+fn format_string<'t>(name: Node<'_>, tokens: &[Node<'t>]) -> Option<Node<'t>> {
+    let is_comparison = name.bytes().ends_with(b"_eq") || name.bytes().ends_with(b"_ne");
+    let parts = tokens.split(|token| token.kind() == ",").skip(if is_comparison { 2 } else { 0 });
+    let mut lone = parts.filter_map(|part| part.first().copied().filter(|_| part.len() == 1));
+    let may_format = matches!(shape(name), Shape::Formats | Shape::Panics | Shape::Other);
+    lone.find(|token| may_format && token.kind().ends_with("string_literal"))
+}
+
 pub fn span_of(tokens: &[Node<'_>]) -> Option<Span> {
     Some(tokens.first()?.span().to(tokens.last()?.span()))
 }
@@ -124,9 +133,12 @@ impl Lowering<'_, '_> {
             Shape::Matches => self.pattern_test(&tokens),
             Shape::Selects => self.unchecked(|this| this.token_arms(&tokens, true)),
             Shape::Other if declares_items(&tokens) && self.items(name, group) => Exprs::new(),
-            Shape::Other => self.unchecked(|this| this.arguments(&tokens)),
-            _ => self.arguments(&tokens),
+            Shape::Formats | Shape::Vector => self.arguments(&tokens),
+            _ => self.unchecked(|this| this.arguments(&tokens)),
         };
+        if let Some(string) = format_string(name, &tokens).filter(|it| it.bytes().contains(&b'{')) {
+            self.unchecked(|this| this.captures(string, &tokens));
+        }
         let call = self.b.call(callee, &arguments);
         let first = arguments.first().copied().unwrap_or(ExprId::UNKNOWN);
         match shape {
@@ -146,13 +158,6 @@ impl Lowering<'_, '_> {
 
     fn arguments(&mut self, tokens: &[Node<'_>]) -> Exprs {
         let Some(piece) = span_of(tokens) else { return Exprs::new() };
-        let is_format = |token: &&Node<'_>| {
-            token.kind().ends_with("string_literal")
-                && token.next().is_some_and(|it| matches!(it.kind(), "," | ")"))
-        };
-        if let Some(&string) = tokens.iter().find(is_format) {
-            self.captures(string, tokens);
-        }
         let has_arms = tokens.iter().any(|token| token.kind() == "=>");
         if !has_arms && are_plain(tokens) {
             let parts = tokens.split(|token| token.kind() == ";");

@@ -12,11 +12,24 @@ fn items(pattern: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     pattern.all_children().filter(is_item).filter(|node| node.field_name() != "type")
 }
 
+/// Whether a name stands where a pattern cannot fail, and so is no constant.
+fn always_matches(name: Node<'_>) -> bool {
+    let mut around = std::iter::successors(name.parent(), |node| node.parent());
+    let is_plain = |node: &Node<'_>| matches!(node.kind(), "tuple_pattern" | "reference_pattern");
+    around.find(|node| !is_plain(node)).is_some_and(|holder| match holder.kind() {
+        "let_declaration" => holder.field("alternative").is_none(),
+        kind => matches!(
+            kind,
+            "for_expression" | "parameter" | "closure_parameters" | "mut_pattern" | "ref_pattern"
+        ),
+    })
+}
+
 impl Lowering<'_, '_> {
     pub fn pattern(&mut self, node: Node<'_>, value: ExprId) {
         match node.kind() {
             // Only resolution could tell a constant from a new name; the compiler's own lints go by case.
-            "identifier" if !is_capitalized(node) => _ = self.local(node, value),
+            "identifier" if !is_capitalized(node) || always_matches(node) => _ = self.local(node, value),
             "identifier" | "scoped_identifier" | "generic_pattern" => _ = self.path(node, Spaces::VALUE),
             "tuple_pattern" if !node.has(",") => items(node).for_each(|inner| self.pattern(inner, value)),
             "tuple_pattern" => {
