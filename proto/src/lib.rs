@@ -1,9 +1,11 @@
 //! What a client and the daemon agree on: the `aracne.v1` service, and how to find a repository's
 //! root and socket. It knows nothing of parsers, the graph or the store.
 
+pub mod channel;
 pub mod lock;
 mod place;
 pub mod platform;
+pub mod readers;
 pub mod version;
 
 pub use place::{Hints, Place, PlaceError, STATE_FOLDER};
@@ -23,10 +25,13 @@ pub mod v1 {
     }
 
     may_be_rendered! {
+        ChangeReply,
         CheckUpdatesReply,
         CountNodesReply,
         GrepReply,
+        ListChangesReply,
         ListResourcesReply,
+        ListWarningsReply,
         ReadReply,
         ScanReply,
         StatusReply,

@@ -1,11 +1,15 @@
 //! The commands. Each has a module with its flags, its examples and a `run` that asks the daemon;
 //! adding one takes that module, a variant of [`Command`] and a line in [`Command::run`].
 
+mod cmd;
 mod daemon;
+mod edit;
 mod grep;
+mod guard;
 mod index;
 mod read;
 mod resources;
+mod warnings;
 
 use aracne_proto::version;
 use clap::Subcommand;
@@ -23,6 +27,19 @@ pub enum Command {
     Read(read::Read),
     /// Search names, descriptions and text
     Grep(grep::Grep),
+    /// Replace strings in files, all or none, and show what that breaks
+    Edit(edit::Edit),
+    /// Create or overwrite a file, and show what that breaks
+    Write(edit::Write),
+    /// Take back the latest edit or write
+    Undo(edit::Undo),
+    /// List the code that no longer fits what it refers to
+    #[command(subcommand)]
+    Warnings(warnings::WarningsCommand),
+    /// Run a reader or a searcher, such as cat or grep, with what the graph adds
+    Cmd(cmd::Cmd),
+    /// Answer an event of an agent's harness
+    Guard(guard::Guard),
     /// List the graph's resources
     #[command(subcommand)]
     Resource(resources::ResourceCommand),
@@ -56,6 +73,12 @@ impl Command {
         match self {
             Command::Read(it) => it.run(session()?).await,
             Command::Grep(it) => it.run(session()?).await,
+            Command::Edit(it) => it.run(session()?).await,
+            Command::Write(it) => it.run(session()?).await,
+            Command::Undo(it) => it.run(session()?).await,
+            Command::Warnings(it) => it.run(session()?).await,
+            Command::Cmd(it) => it.run(shared).await,
+            Command::Guard(it) => it.run(shared).await,
             Command::Resource(it) => it.run(session()?).await,
             Command::Node(it) => it.run(session()?).await,
             Command::Export(it) => it.run(session()?).await,

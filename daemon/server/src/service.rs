@@ -6,9 +6,13 @@
 use std::io;
 use std::sync::Arc;
 
-use aracne_indexer::{Indexer, Options, View};
+use aracne_edit::Editor;
+use aracne_guard::Guard;
+use aracne_indexer::{Indexer, Observer, Options, View};
 use aracne_model::Outdated;
 use aracne_proto::Place;
+use aracne_store::StateStore;
+use aracne_warnings::{Step, Warnings};
 use tonic::Status;
 
 use crate::life::Vitals;
@@ -19,6 +23,10 @@ const ATTEMPTS: usize = 64;
 pub struct Service {
     pub place: Place,
     pub indexer: Indexer,
+    pub state: Arc<StateStore>,
+    pub editor: Editor,
+    pub warnings: Arc<Warnings>,
+    pub guard: Guard,
     pub vitals: Arc<Vitals>,
 }
 
@@ -28,6 +36,8 @@ pub enum Failure {
     /// A file changed after the barrier. The question is put again.
     Outdated(Outdated),
     BadRequest(String),
+    /// A file or a store cannot be written.
+    Unwritable(String),
     Index(aracne_indexer::Error),
     Panicked,
 }
@@ -35,9 +45,23 @@ pub enum Failure {
 impl Service {
     /// Returns at once; the first scan runs in the background.
     pub fn open(place: Place, vitals: Arc<Vitals>) -> io::Result<Arc<Service>> {
+        let state = Arc::new(StateStore::new(&place.state));
+        let editor = Editor::new(place.root.clone(), &place.state, state.clone());
+        // Before the first scan, which should never see half a change.
+        if let Err(error) = editor.recover() {
+            tracing::warn!(%error, "cannot check for a change that was cut short");
+        }
+        let warnings = Warnings::open(state.clone())?;
+        let observer = Some(observer(warnings.clone()));
         let indexer =
-            Indexer::open(Options { root: place.root.clone(), state: place.state.clone(), observer: None })?;
-        Ok(Arc::new(Service { place, indexer, vitals }))
+            Indexer::open(Options { root: place.root.clone(), state: place.state.clone(), observer })?;
+        Ok(Arc::new(Service { place, indexer, state, editor, warnings, guard: Guard::default(), vitals }))
+    }
+
+    /// Returns once all that is kept is on disk. History goes first: it cannot be worked out again.
+    pub fn flush(&self) {
+        self.warnings.flush();
+        self.indexer.flush();
     }
 
     /// For a question that takes microseconds, which a change of thread would outweigh.
@@ -57,16 +81,25 @@ impl Service {
         question: impl Fn(&Service, &View) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
         self.blocking(move |service| {
-            let mut view = service.indexer.try_barrier().map_or_else(|| service.indexer.barrier(), Ok)?;
-            for _ in 1..ATTEMPTS {
-                match question(service, &view) {
-                    Err(Failure::Outdated(file)) => view = service.indexer.update_file(&file.path)?,
-                    answer => return answer,
-                }
-            }
-            question(service, &view)
+            let view = service.indexer.try_barrier().map_or_else(|| service.indexer.barrier(), Ok)?;
+            service.answer(view, question)
         })
         .await
+    }
+
+    /// Answers from `view`, or from a later one if a file changes meanwhile. Blocks.
+    pub fn answer<T>(
+        &self,
+        mut view: Arc<View>,
+        question: impl Fn(&Service, &View) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        for _ in 1..ATTEMPTS {
+            match question(self, &view) {
+                Err(Failure::Outdated(file)) => view = self.indexer.update_file(&file.path)?,
+                answer => return answer,
+            }
+        }
+        question(self, &view)
     }
 
     /// Runs `work` off the runtime, with no barrier.
@@ -76,6 +109,13 @@ impl Service {
     ) -> Result<T, Failure> {
         tokio::task::spawn_blocking(move || work(&self)).await.unwrap_or(Err(Failure::Panicked))
     }
+}
+
+fn observer(warnings: Arc<Warnings>) -> Observer {
+    Box::new(move |old, new, delta| {
+        let is_first = old.revision == 0 && old.graph.files().next().is_none();
+        warnings.observe(&Step { old: &old.graph, new: &new.graph, delta, sources: new, is_first });
+    })
 }
 
 impl From<aracne_indexer::Error> for Failure {
@@ -103,7 +143,7 @@ impl From<Failure> for Status {
         match failure {
             Failure::Outdated(file) => Status::aborted(format!("{} keeps changing; ask again", file.path)),
             Failure::BadRequest(message) => Status::invalid_argument(brief(message)),
-            Failure::Index(aracne_indexer::Error::Config(message)) => {
+            Failure::Unwritable(message) | Failure::Index(aracne_indexer::Error::Config(message)) => {
                 Status::failed_precondition(brief(message))
             }
             Failure::Index(error) => Status::internal(brief(error.to_string())),

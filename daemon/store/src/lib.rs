@@ -4,6 +4,8 @@
 
 mod database;
 mod index;
+mod state;
 
 pub use database::Error;
 pub use index::{Batch, IndexStore, Table};
+pub use state::{Records, StateError, StateStore, StateTable};

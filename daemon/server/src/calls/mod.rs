@@ -2,15 +2,18 @@
 //!
 //! A new call is a function here, a line in `grpc/mod.rs`, and its messages in `aracne.proto`.
 
+pub mod edit;
 pub mod export;
 pub mod grep;
+pub mod hook;
 pub mod progress;
 pub mod read;
 pub mod resources;
 pub mod scan;
+pub mod shell;
 pub mod status;
 pub mod updates;
-mod warnings;
+pub mod warnings;
 
 use std::path::Path;
 

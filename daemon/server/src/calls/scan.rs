@@ -1,9 +1,7 @@
 //! `Scan`.
 
-use std::collections::HashSet;
-
 use aracne_indexer::{ScanMode, View};
-use aracne_proto::v1::{self, Changes, Counts, FileProblem, Rendered, ScanReply, ScanRequest, Warning};
+use aracne_proto::v1::{self, Changes, Counts, FileProblem, Rendered, ScanReply, ScanRequest};
 use aracne_query::Query;
 use serde::Serialize;
 
@@ -29,25 +27,18 @@ pub fn scan(service: &Service, request: &ScanRequest) -> Result<ScanReply, Failu
         v1::ScanMode::All => ScanMode::All,
         v1::ScanMode::Hard => ScanMode::Hard,
     };
-    let before = request.debug.then(|| warnings::standing(&service.indexer.latest()));
     let (view, changes) = service.indexer.scan(mode, request.workers as usize)?;
-    service.indexer.flush();
+    service.flush();
 
     let changes = updates::changes(changes);
     let mut details = if request.verbose { updates::list(&changes) } else { String::new() };
-    if let Some(before) = before {
-        let after = warnings::standing(&view);
-        details += &(only_in('+', &after, &before) + &only_in('-', &before, &after));
+    let turnover = service.warnings.take_turnover();
+    if request.debug {
+        details += &warnings::turnover(service, &view, turnover);
     }
     let query = query(&view, &request.caller);
     Ok(Report { counts: counts(&query), changes, errors: errors(&view, &query), details }
         .reply_to(&request.caller))
-}
-
-fn only_in(sign: char, these: &[Warning], those: &[Warning]) -> String {
-    let those: HashSet<&Warning> = those.iter().collect();
-    let only = these.iter().filter(|warning| !those.contains(warning));
-    only.map(|warning| format!("{sign} {}\n", warnings::describe(warning))).collect()
 }
 
 fn counts(query: &Query) -> Counts {

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use aracne_proto::v1::{
-    Changes, CheckUpdatesReply, CheckUpdatesRequest, Rendered, UpdateFileReply, UpdateFileRequest, Warning,
+    Changes, CheckUpdatesReply, CheckUpdatesRequest, Rendered, UpdateFileReply, UpdateFileRequest,
 };
 use serde::Serialize;
 
-use super::{Answer, stdout, warnings, working_folder};
+use super::warnings::News;
+use super::{Answer, stdout, working_folder};
 use crate::service::{Failure, Service};
 
 pub(super) fn changes(changes: aracne_indexer::Changes) -> Changes {
@@ -63,7 +64,8 @@ impl Answer for Drift {
 #[derive(Serialize)]
 struct Updated {
     path: String,
-    warnings: Vec<Warning>,
+    #[serde(flatten)]
+    news: News,
 }
 
 pub fn update_file(service: &Service, request: &UpdateFileRequest) -> Result<UpdateFileReply, Failure> {
@@ -74,8 +76,9 @@ pub fn update_file(service: &Service, request: &UpdateFileRequest) -> Result<Upd
     if location.is_dir() {
         return Err(refuse("a folder; `arac scan` updates them all"));
     }
-    let warnings = warnings::standing(&*service.indexer.update_file(&path)?);
-    let mut reply = Updated { path, warnings }.reply_to(&request.caller);
+    let view = service.indexer.update_file(&path)?;
+    let news = service.answer(view, News::take_with_standing)?;
+    let mut reply = Updated { path, news }.reply_to(&request.caller);
     if let Some(rendered) = reply.rendered.as_mut().filter(|_| !location.exists()) {
         // No error: the daemon may have seen the deletion first, and cannot tell it from a typing slip.
         rendered.stderr = format!("{} does not exist, and is not in the index.\n", request.path);
@@ -100,12 +103,11 @@ impl Answer for Updated {
     type Reply = UpdateFileReply;
 
     fn typed(self) -> UpdateFileReply {
-        UpdateFileReply { rendered: None, warnings: self.warnings }
+        let News { warnings, possible_callers } = self.news;
+        UpdateFileReply { rendered: None, warnings, possible_callers }
     }
 
     fn text(&self, _color: bool) -> Rendered {
-        let lines: String =
-            self.warnings.iter().map(|it| format!("  - {}\n", warnings::describe(it))).collect();
-        stdout(format!("Warning number {}\n{lines}", self.warnings.len()))
+        stdout(format!("Warning number {}\n{}", self.news.warnings.len(), self.news.text()))
     }
 }

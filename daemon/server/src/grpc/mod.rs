@@ -12,7 +12,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Result};
 
 pub use self::connection::serve;
-use crate::calls::{export, grep, progress, read, resources, scan, status, updates};
+use crate::calls::{edit, export, grep, hook, progress, read, resources, scan, shell, status, updates, warnings};
 use crate::life::Reason;
 use crate::service::{Failure, Service};
 
@@ -62,6 +62,39 @@ impl Aracne for Service {
         respond(Ok(stream.into()))
     }
 
+    async fn edit(self: Arc<Self>, request: Request<EditRequest>) -> Result<Response<ChangeReply>> {
+        respond(edit::edit(self, request.into_inner()).await)
+    }
+
+    async fn write(self: Arc<Self>, request: Request<WriteRequest>) -> Result<Response<ChangeReply>> {
+        respond(edit::write(self, request.into_inner()).await)
+    }
+
+    async fn undo(self: Arc<Self>, request: Request<UndoRequest>) -> Result<Response<ChangeReply>> {
+        respond(edit::undo(self, request.into_inner()).await)
+    }
+
+    async fn list_changes(
+        self: Arc<Self>,
+        request: Request<ListChangesRequest>,
+    ) -> Result<Response<ListChangesReply>> {
+        respond(self.blocking(move |service| edit::list_changes(service, request.get_ref())).await)
+    }
+
+    async fn list_warnings(
+        self: Arc<Self>,
+        request: Request<ListWarningsRequest>,
+    ) -> Result<Response<ListWarningsReply>> {
+        respond(self.slow(move |service, view| warnings::list(service, view, request.get_ref())).await)
+    }
+
+    async fn acknowledge_warnings(
+        self: Arc<Self>,
+        request: Request<AcknowledgeWarningsRequest>,
+    ) -> Result<Response<AcknowledgeWarningsReply>> {
+        respond(self.blocking(move |service| Ok(warnings::acknowledge(service, request.get_ref()))).await)
+    }
+
     async fn scan(self: Arc<Self>, request: Request<ScanRequest>) -> Result<Response<ScanReply>> {
         respond(self.blocking(move |service| scan::scan(service, request.get_ref())).await)
     }
@@ -93,6 +126,19 @@ impl Aracne for Service {
         let (replies, stream) = mpsc::channel(STREAM_AHEAD);
         tokio::spawn(progress::report(self, request.into_inner(), replies));
         respond(Ok(stream.into()))
+    }
+
+    async fn shell(self: Arc<Self>, request: Request<ShellRequest>) -> Result<Response<ShellReply>> {
+        respond(self.slow(move |_, view| shell::shell(view, request.get_ref())).await)
+    }
+
+    async fn hook(self: Arc<Self>, request: Request<HookRequest>) -> Result<Response<HookReply>> {
+        let Some(event) = aracne_guard::Event::parse(request.into_inner(), &self.place.root) else {
+            return respond(Ok(HookReply::default()));
+        };
+        let is_quick = event.is_quick(&self.indexer.latest().config);
+        let question = move |service: &Service, view: &View| hook::hook(service, view, &event);
+        respond(if is_quick { self.quick(question).await } else { self.slow(question).await })
     }
 
     async fn daemon_status(self: Arc<Self>, _: Request<DaemonStatusRequest>) -> Result<Response<Daemon>> {

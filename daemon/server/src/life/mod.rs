@@ -121,7 +121,7 @@ async fn finish(service: &Service, mut connections: JoinSet<()>) -> ! {
     let _ = timeout(FINISH_WITHIN, async { while connections.join_next().await.is_some() {} }).await;
     // Saving under a root that has gone would bring its folder back, or write into a stranger's.
     if reason != Some(Reason::ParentLeft) && service.vitals.root_is_in_place() {
-        service.indexer.flush();
+        service.flush();
     }
     process::exit(0)
 }

@@ -1,0 +1,150 @@
+//! `arac edit`, `arac write` and `arac undo`.
+//!
+//! Invariant: a request that is sent again, because its daemon went away, changes nothing twice.
+//! Each carries a random ID, which the daemon keeps in its journal.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, IsTerminal, Read};
+
+use aracne_proto::v1::{EditRequest, ListChangesRequest, StringEdit, UndoRequest, WriteRequest};
+use clap::Args;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::output;
+use crate::session::Session;
+
+/// Just under the daemon's limit for a request.
+const MAX_INPUT_BYTES: u64 = 63 << 20;
+
+const EDIT_HELP: &str = r#"Reads JSON from stdin. old_string must occur exactly once, unless replace_all is true.
+A batch applies in order, and writes nothing unless every edit matches.
+
+Examples:
+  echo '{"file_path": "a.py", "old_string": "n = 1", "new_string": "n = 2"}' | arac edit
+  arac edit <<'EOF'
+  {"edits": [
+    {"file_path": "a.py", "old_string": "total", "new_string": "sum_up", "replace_all": true},
+    {"file_path": "b.py", "old_string": "a.total(", "new_string": "a.sum_up("}
+  ]}
+  EOF"#;
+
+#[derive(Args)]
+#[command(after_help = EDIT_HELP)]
+pub struct Edit {}
+
+impl Edit {
+    pub async fn run(self, session: Session) -> Result<i32> {
+        let edits = edits(&input("edit")?).map_err(refuse)?;
+        let request = EditRequest { caller: session.caller(), edits, request_id: request_id() };
+        output::show(session.ask(async |daemon| daemon.edit(request.clone()).await).await?.rendered)
+    }
+}
+
+const WRITE_HELP: &str = r#"Reads JSON from stdin.
+
+Example:
+  printf '%s' '{"file_path": "pkg/b.py", "content": "x = 1\n"}' | arac write"#;
+
+#[derive(Args)]
+#[command(after_help = WRITE_HELP)]
+pub struct Write {}
+
+impl Write {
+    pub async fn run(self, session: Session) -> Result<i32> {
+        let input = input("write")?;
+        let request = WriteRequest {
+            caller: session.caller(),
+            file_path: text(&input, "file_path").map_err(refuse)?,
+            content: text(&input, "content").map_err(refuse)?.into_bytes(),
+            request_id: request_id(),
+        };
+        output::show(session.ask(async |daemon| daemon.write(request.clone()).await).await?.rendered)
+    }
+}
+
+const UNDO_EXAMPLES: &str = "\
+Examples:
+  arac undo           Take back the latest edit or write; repeat to go further back
+  arac undo --list    What can be taken back, latest first";
+
+#[derive(Args)]
+#[command(after_help = UNDO_EXAMPLES)]
+pub struct Undo {
+    /// List the changes that can be undone, and undo nothing
+    #[arg(long)]
+    list: bool,
+}
+
+impl Undo {
+    pub async fn run(self, session: Session) -> Result<i32> {
+        output::show(if self.list {
+            let request = ListChangesRequest { caller: session.caller() };
+            session.ask(async |daemon| daemon.list_changes(request.clone()).await).await?.rendered
+        } else {
+            let request = UndoRequest { caller: session.caller(), request_id: request_id() };
+            session.ask(async |daemon| daemon.undo(request.clone()).await).await?.rendered
+        })
+    }
+}
+
+fn request_id() -> String {
+    format!("{:016x}", RandomState::new().hash_one(std::process::id()))
+}
+
+fn refuse(reason: String) -> Error {
+    Error::Failed(format!("nothing was written: {reason}"))
+}
+
+fn input(command: &str) -> Result<Value> {
+    if io::stdin().is_terminal() {
+        return Err(Error::Failed(format!("expected JSON on stdin; see `arac help {command}`")));
+    }
+    let mut bytes = Vec::new();
+    io::stdin().take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes).map_err(Error::cannot("read stdin"))?;
+    if bytes.len() as u64 > MAX_INPUT_BYTES {
+        return Err(refuse(format!("stdin is larger than {} MiB", MAX_INPUT_BYTES >> 20)));
+    }
+    match serde_json::from_slice::<Value>(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)) {
+        Ok(value) if value.is_object() => Ok(value),
+        Ok(_) => Err(refuse(format!("stdin is not a JSON object; see `arac help {command}`"))),
+        Err(error) => Err(refuse(format!("stdin is not JSON: {error}"))),
+    }
+}
+
+fn edits(input: &Value) -> std::result::Result<Vec<StringEdit>, String> {
+    let Some(batch) = input.get("edits") else { return Ok(vec![edit(input, input)?]) };
+    if input.get("old_string").is_some() {
+        return Err("give either old_string or edits, not both".to_owned());
+    }
+    let batch = batch.as_array().ok_or("edits must be an array")?;
+    let numbered = batch.iter().enumerate();
+    numbered
+        .map(|(index, one)| {
+            edit(one, input).map_err(|why| format!("edit {} of {}: {why}", index + 1, batch.len()))
+        })
+        .collect()
+}
+
+/// A batch's own `file_path` serves the edits that have none.
+fn edit(edit: &Value, batch: &Value) -> std::result::Result<StringEdit, String> {
+    let file_path = text(if edit.get("file_path").is_some() { edit } else { batch }, "file_path")?;
+    let in_file = |why: String| format!("{file_path}: {why}");
+    Ok(StringEdit {
+        old_string: text(edit, "old_string").map_err(in_file)?,
+        new_string: text(edit, "new_string").map_err(in_file)?,
+        replace_all: match &edit["replace_all"] {
+            Value::Null => false,
+            flag => flag.as_bool().ok_or_else(|| in_file("replace_all must be true or false".to_owned()))?,
+        },
+        file_path,
+    })
+}
+
+fn text(object: &Value, key: &str) -> std::result::Result<String, String> {
+    match &object[key] {
+        Value::String(text) => Ok(text.clone()),
+        Value::Null => Err(format!("{key} is required")),
+        _ => Err(format!("{key} must be a string")),
+    }
+}
