@@ -11,10 +11,10 @@ use crate::writer::{Request, Writer};
 use crate::{Shared, lock};
 
 /// Most saves first empty the file. Indexing that moment would re-resolve every dependent, twice.
-const LULL: Duration = Duration::from_millis(10);
+const LULL: Duration = Duration::from_millis(25);
 
 /// A steady stream of writes is still applied this often, in lulls.
-const MAX_LULLS: usize = 25;
+const MAX_LULLS: usize = 10;
 
 /// Runs the first scan, then sleeps in the kernel between events, until the watcher closes.
 pub(crate) fn follow_events(shared: &Shared, writer: &Mutex<Writer>) {

@@ -29,10 +29,12 @@ use arc_swap::ArcSwap;
 
 pub use aracne_watch::Health;
 pub use changes::Changes;
+pub use settings::load as load_config;
 pub use status::{Progress, Status};
 pub use view::{Skipped, View};
 pub use writer::thread_pool;
 
+use memory::Janitor;
 use saver::Saver;
 use status::Counters;
 use writer::{Request, Writer};
@@ -76,6 +78,7 @@ pub struct Indexer {
     writer: Arc<Mutex<Writer>>,
     /// Whether anything has been answered since the start.
     answered: AtomicBool,
+    janitor: Janitor,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -105,7 +108,13 @@ impl Indexer {
             saver: Saver::new(&state),
         });
         let writer = Arc::new(Mutex::new(Writer::new(shared.clone(), observer)?));
-        let mut indexer = Self { shared, writer, answered: AtomicBool::new(false), threads: Vec::new() };
+        let mut indexer = Self {
+            shared,
+            writer,
+            answered: AtomicBool::new(false),
+            janitor: Janitor::start()?,
+            threads: Vec::new(),
+        };
 
         let (shared, writer) = (indexer.shared.clone(), indexer.writer.clone());
         indexer.spawn("follower", move || background::follow_events(&shared, &writer))?;
@@ -145,6 +154,7 @@ impl Indexer {
 
     fn answer(&self) -> Arc<View> {
         self.answered.store(true, SeqCst);
+        self.janitor.note_activity();
         self.latest()
     }
 
@@ -183,6 +193,7 @@ impl Indexer {
     /// Returns once the published view is on disk, or has failed to be. Does not wait for a running scan.
     pub fn flush(&self) {
         self.shared.saver.save(&self.shared.counters);
+        self.janitor.note_activity();
     }
 }
 

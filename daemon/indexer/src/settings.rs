@@ -11,7 +11,7 @@ use crate::Error;
 const MAX_CONFIG_BYTES: u64 = 4 << 20;
 
 /// A missing file means the defaults.
-pub(crate) fn load(root: &Path) -> Result<Config, Error> {
+pub fn load(root: &Path) -> Result<Config, Error> {
     match root.join(CONFIG_PATH).canonicalize().and_then(|file| aracne_watch::read(&file, MAX_CONFIG_BYTES)) {
         Ok(file) => Config::parse(&file.bytes).map_err(|error| Error::Config(error.to_string())),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
