@@ -1,7 +1,7 @@
 //! Compiles `aracne.v1` in pure Rust, so that building needs no `protoc`.
 
 /// Messages that `--json` prints field for field.
-const ALSO_JSON: &[&str] = &["Change", "Changes", "Counts", "Daemon", "FileProblem", "Warning"];
+const ALSO_JSON: &[&str] = &["Change", "Changes", "Counts", "Daemon", "FileProblem", "Tool", "Warning"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=aracne");

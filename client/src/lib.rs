@@ -3,6 +3,7 @@
 //! Invariant: the client links no parser and no store, and starts no thread, since an agent pays
 //! for its start-up on every command. Held by `the_client_links_no_parser_and_no_store`.
 
+mod bridge;
 mod cli;
 mod commands;
 mod error;

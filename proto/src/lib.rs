@@ -32,6 +32,7 @@ pub mod v1 {
         ListChangesReply,
         ListResourcesReply,
         ListWarningsReply,
+        ListToolsReply,
         ReadReply,
         ScanReply,
         StatusReply,

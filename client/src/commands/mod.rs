@@ -9,6 +9,7 @@ mod guard;
 mod index;
 mod read;
 mod resources;
+mod serve;
 mod warnings;
 
 use aracne_proto::version;
@@ -56,6 +57,8 @@ pub enum Command {
     UpdateFile(index::UpdateFile),
     /// Show what is indexed, what was skipped, and how changes are noticed
     Status(index::Status),
+    /// Serve MCP tools to an agent on stdin and stdout
+    Serve(serve::Serve),
     /// Start, stop or inspect this repository's daemon
     #[command(subcommand)]
     Daemon(daemon::DaemonCommand),
@@ -86,6 +89,7 @@ impl Command {
             Command::CheckUpdates(it) => it.run(session()?).await,
             Command::UpdateFile(it) => it.run(session()?).await,
             Command::Status(it) => it.run(session()?).await,
+            Command::Serve(it) => it.run(shared).await,
             Command::Daemon(it) => it.run(shared).await,
             Command::Scanner(it) => it.run(shared).await,
             Command::Version if shared.json => {
@@ -104,5 +108,5 @@ impl Command {
 
 /// The exit code for a line that does not parse.
 pub fn misuse_exit_code(command: Option<&str>) -> i32 {
-    if matches!(command, Some("scan" | "grep")) { 2 } else { 1 }
+    if matches!(command, Some("scan" | "grep" | "serve")) { 2 } else { 1 }
 }

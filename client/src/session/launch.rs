@@ -5,12 +5,13 @@
 
 use std::env;
 use std::io::{self, ErrorKind};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use aracne_proto::lock::{self, Record};
 use aracne_proto::v1::StopRequest;
 use aracne_proto::{Place, platform};
+use tokio::io::AsyncReadExt;
 
 use super::channel::{self, Client};
 use crate::error::{Error, Result};
@@ -55,7 +56,8 @@ pub async fn connect_or_start(place: &Place) -> Result<Client> {
             None => wait.a_little().await?,
         }
     };
-    let mut spawned: Option<Child> = None;
+    // Tokio reaps a child that it was given, so a long-lived client collects no zombies.
+    let mut spawned: Option<tokio::process::Child> = None;
     loop {
         let lived = lock::daemon_lives(place);
         let error = match connect(place).await {
@@ -64,11 +66,11 @@ pub async fn connect_or_start(place: &Place) -> Result<Client> {
         };
         if let Some(child) = &mut spawned {
             if child.try_wait().is_ok_and(|status| status.is_some()) {
-                let said = child.stderr.take().and_then(|stderr| io::read_to_string(stderr).ok());
-                return Err(Error::Failed(format!(
-                    "the daemon did not start: {}",
-                    said.unwrap_or_default().trim()
-                )));
+                let mut said = String::new();
+                if let Some(stderr) = &mut child.stderr {
+                    let _ = stderr.read_to_string(&mut said).await;
+                }
+                return Err(Error::Failed(format!("the daemon did not start: {}", said.trim())));
             }
             if error.kind() == ErrorKind::PermissionDenied {
                 return Err(Error::cannot("reach the daemon")(error));
@@ -81,7 +83,8 @@ pub async fn connect_or_start(place: &Place) -> Result<Client> {
         } else if !lived {
             let mut command = aracd(place)?;
             platform::detach(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()));
-            spawned = Some(command.spawn().map_err(Error::cannot("start aracd"))?);
+            spawned =
+                Some(tokio::process::Command::from(command).spawn().map_err(Error::cannot("start aracd"))?);
         }
         wait.a_little().await?;
     }

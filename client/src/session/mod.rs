@@ -3,14 +3,14 @@
 //! Invariant: a question gets its answer whether the daemon is running, absent, outdated, just
 //! stopping or out of reach. The quick case is one connect and one round trip.
 
-pub mod channel;
 pub mod launch;
-mod waiting;
+pub mod waiting;
 
 use std::error::Error as _;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use aracne_proto::channel;
 use aracne_proto::v1::{Caller, Form, ProgressWhen, StopRequest};
 use aracne_proto::{Hints, Place, lock, version};
 use tonic::{Response, Status};
@@ -21,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::output;
 
 /// How often a question is put before we conclude that it is what makes daemons go away.
-const ATTEMPTS: u32 = 4;
+pub const ATTEMPTS: u32 = 4;
 
 /// Who may answer.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -119,7 +119,14 @@ impl Session {
         }
     }
 
-    async fn connected(&mut self) -> Result<Client> {
+    /// Lets a session that outlives its child start another.
+    pub fn forget_dead_child(&mut self) {
+        if self.child.take_if(|child| !matches!(child.try_wait(), Ok(None))).is_some() {
+            self.client = None;
+        }
+    }
+
+    pub async fn connected(&mut self) -> Result<Client> {
         if let Some(client) = &self.client {
             return Ok(client.clone());
         }

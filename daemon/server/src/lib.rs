@@ -4,11 +4,13 @@
 //! - `service`: the index, and the barrier that every question passes.
 //! - `calls`: what each call does, and the forms of its answer.
 //! - `grpc`: `aracne.v1` over any byte stream.
+//! - `tools`: the MCP tools, each a thin layer over one of those calls.
 
 mod calls;
 mod grpc;
 mod life;
 mod service;
+mod tools;
 
 use std::convert::Infallible;
 use std::path::PathBuf;

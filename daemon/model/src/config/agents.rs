@@ -42,8 +42,29 @@ section! {
 }
 
 choice! {
-    /// A tool that can be served over MCP.
-    McpTool { Read, WarningsList, UpdateDescription, NodeListNoDescription, Grep, Edit, Write, }
+    /// A word of `mcp_tools`: a tool that can be served over MCP, or a group of them.
+    McpTool {
+        Read,
+        WarningsList,
+        UpdateDescription,
+        NodeListNoDescription,
+        Grep,
+        Edit,
+        Write,
+        #[serde(rename = "@analysis")]
+        AnalysisGroup,
+        #[serde(rename = "@memory")]
+        MemoryGroup,
+        #[serde(rename = "@build")]
+        BuildGroup,
+    }
+}
+
+impl McpTool {
+    /// As the configuration spells it.
+    pub fn word(self) -> String {
+        serde_json::json!(self).as_str().expect("a unit variant").to_owned()
+    }
 }
 
 choice! {
@@ -58,13 +79,17 @@ pub enum Plugin {
 }
 
 impl Llm {
+    pub fn own_block(&self, harness: Harness) -> &HarnessAgents {
+        match harness {
+            Harness::ClaudeCode => &self.claude_code,
+            Harness::Opencode => &self.opencode,
+        }
+    }
+
     /// The settings of the sub-agent `name`, or of the main agent. The harness's block overrides
     /// `<any>`, and what a sub-agent leaves out comes from the main agent.
     pub fn agent(&self, harness: Harness, name: Option<&str>) -> Agent {
-        let own = match harness {
-            Harness::ClaudeCode => &self.claude_code,
-            Harness::Opencode => &self.opencode,
-        };
+        let own = self.own_block(harness);
         let main = own.main_agent.clone().or(&self.any.main_agent);
         let Some(name) = name else { return main };
         let blocks = [own, &self.any].into_iter().filter_map(|block| block.agents.get(name));

@@ -23,7 +23,7 @@ use aracne_query::{Query, Style, Summary};
 use serde::Serialize;
 
 /// An answer that can take each of the forms. Its `Serialize` is what `--json` prints.
-trait Answer: Serialize + Sized {
+pub trait Answer: Serialize + Sized {
     type Reply: From<Rendered>;
 
     fn typed(self) -> Self::Reply;
@@ -47,7 +47,7 @@ trait Answer: Serialize + Sized {
 }
 
 /// An answer of `aracne_query`, which renders itself and lacks only its typed reply.
-trait Typed: aracne_query::Answer {
+pub trait Typed: aracne_query::Answer {
     type Reply: From<Rendered>;
 
     fn into_reply(self) -> Self::Reply;

@@ -12,7 +12,9 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Result};
 
 pub use self::connection::serve;
-use crate::calls::{edit, export, grep, hook, progress, read, resources, scan, shell, status, updates, warnings};
+use crate::calls::{
+    edit, export, grep, hook, progress, read, resources, scan, shell, status, updates, warnings,
+};
 use crate::life::Reason;
 use crate::service::{Failure, Service};
 
@@ -139,6 +141,20 @@ impl Aracne for Service {
         let is_quick = event.is_quick(&self.indexer.latest().config);
         let question = move |service: &Service, view: &View| hook::hook(service, view, &event);
         respond(if is_quick { self.quick(question).await } else { self.slow(question).await })
+    }
+
+    async fn list_tools(
+        self: Arc<Self>,
+        request: Request<ListToolsRequest>,
+    ) -> Result<Response<ListToolsReply>> {
+        crate::tools::list(self, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn call_tool(
+        self: Arc<Self>,
+        request: Request<CallToolRequest>,
+    ) -> Result<Response<CallToolReply>> {
+        crate::tools::call(self, request.into_inner()).await.map(Response::new)
     }
 
     async fn daemon_status(self: Arc<Self>, _: Request<DaemonStatusRequest>) -> Result<Response<Daemon>> {

@@ -1,0 +1,67 @@
+//! The MCP tools, and the two stateless calls through which `arac serve` offers them.
+//!
+//! Invariant: a tool is one type that implements [`Tool`]. Its schema, its annotations and its
+//! reference in `docs/mcp.md` are derived from that type, and it answers through the gRPC call of
+//! the matching command, so the two cannot differ.
+
+mod definition;
+mod editing;
+mod profile;
+mod reading;
+mod reference;
+mod schema;
+
+use std::sync::{Arc, LazyLock};
+
+use aracne_model::config::Config;
+use aracne_proto::v1::{CallToolReply, CallToolRequest, ListToolsReply, ListToolsRequest};
+use tonic::{Result, Status};
+
+use self::definition::{Definition, Effect, Group, Tool, define};
+use self::profile::Profile;
+use self::reference::Listing;
+use crate::calls::Answer;
+use crate::service::{Failure, Service};
+
+/// Every tool, in the order that hosts and the reference list them.
+static TOOLS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
+    vec![
+        // One line a tool.
+        define::<reading::Read>(),
+        define::<editing::WarningsList>(),
+        define::<reading::Grep>(),
+        define::<editing::Edit>(),
+        define::<editing::Write>(),
+    ]
+});
+
+pub async fn list(service: Arc<Service>, request: ListToolsRequest) -> Result<ListToolsReply> {
+    let profile = Profile::of(&*current_config(service).await?, &request.profile.unwrap_or_default())?;
+    let served = TOOLS.iter().filter(|tool| profile.serves(tool));
+    let tools = served.map(|tool| tool.described_as(profile.name_of(tool))).collect();
+    Ok(Listing { tools, why_none: profile.why_none }.reply_to(&request.caller))
+}
+
+pub async fn call(service: Arc<Service>, request: CallToolRequest) -> Result<CallToolReply> {
+    let CallToolRequest { caller, profile, name, arguments_json, may_write } = request;
+    let profile = Profile::of(&*current_config(service.clone()).await?, &profile.unwrap_or_default())?;
+    let is_meant = |tool: &&Definition| tool.name == name || profile.name_of(tool) == name;
+    let Some(tool) = TOOLS.iter().find(is_meant).filter(|tool| profile.serves(tool)) else {
+        let name = &name[..name.floor_char_boundary(100)];
+        return Err(Status::not_found(format!("unknown tool `{name}`")));
+    };
+    if tool.effect != Effect::Reads && !may_write {
+        return Ok(CallToolReply { needs_may_write: true, ..CallToolReply::default() });
+    }
+    tool.call(service, caller, &arguments_json).await
+}
+
+/// As it is on the disk now. A host lists the tools as it starts, which must not wait for a scan.
+async fn current_config(service: Arc<Service>) -> Result<Arc<Config>, Failure> {
+    match service.indexer.try_barrier() {
+        Some(view) => Ok(view.config.clone()),
+        None => {
+            service.blocking(|service| Ok(aracne_indexer::load_config(&service.place.root)?.into())).await
+        }
+    }
+}
