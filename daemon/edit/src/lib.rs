@@ -131,7 +131,9 @@ impl Editor {
             return Err(error);
         }
         (entry.stage, entry.undo_token) = (Stage::Undoing, token.to_owned());
-        self.close(&mut entry)?;
+        if let Err(error) = self.close(&mut entry) {
+            tracing::warn!(%error, "an undo is done, and left for the next change to record");
+        }
         Ok(entry.change())
     }
 

@@ -48,8 +48,8 @@ impl Book {
         let mut history = before.clone();
         history.merge(suspicions, false);
         let (old, new) = (step.old.file_at(&path), step.new.file_at(&path));
-        if let Some((old, new)) = old.zip(new) {
-            notice::follow_renames(&mut history, old, new);
+        if let Some((old, new)) = old.zip(new).filter(|(old, new)| old.content != new.content) {
+            notice::follow_edit(&mut history, old, new);
         }
         let mut earlier = by_key(warnings_of(step.old, &path, &before));
         let verdict = new.map(|file| judge(step.new, file, &history));

@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use aracne_model::ContentHash;
 use aracne_store::{StateError, StateStore, StateTable};
 use serde::{Deserialize, Serialize};
 
@@ -58,9 +59,9 @@ pub(crate) struct Removal {
 /// Calls by one caller, made when the callee was different.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Reshaping {
-    /// The caller's local ID, and a print of its text, by which we know that it was not edited since.
+    /// The caller's local ID, and the version of its file up to which we know that it was not edited.
     pub from: String,
-    pub print: u64,
+    pub content: ContentHash,
     pub name: String,
     pub target: Target,
     /// The callee's ID after the change, where IDs hold parameters. Otherwise the same as the target's.
@@ -117,7 +118,7 @@ impl FileHistory {
         match self
             .reshapings
             .iter_mut()
-            .find(|it| it.print == later.print && it.is_about_the_same_calls(&later))
+            .find(|it| it.content == later.content && it.is_about_the_same_calls(&later))
         {
             Some(earlier) => earlier.successor = later.successor,
             None => self.reshapings.push(later),

@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use aracne_model::{Confidence, Expr, ExprId, Flags, Kind, Name, SymbolId, WarningKind};
+use aracne_model::{Confidence, Expr, ExprId, Flags, Kind, List, Name, SymbolId, WarningKind};
 use aracne_topology::{Decl, File, Graph, Problem, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Warning;
 use crate::history::{FileHistory, Removal, Reshaping, Target};
 use crate::signature::Signature;
-use crate::sites::{self, Survey, local_id};
+use crate::sites::{self, Calls, local_id};
 
 pub(crate) struct Verdict {
     /// With no lines yet, and the bytes of the file that each is about.
@@ -22,7 +22,7 @@ pub(crate) struct Verdict {
 
 pub(crate) fn judge(graph: &Graph, file: &File, history: &FileHistory) -> Verdict {
     let mut judge =
-        Judge { graph, file, survey: OnceCell::new(), found: BTreeMap::new(), named: FxHashSet::default() };
+        Judge { graph, file, calls: OnceCell::new(), found: BTreeMap::new(), named: FxHashSet::default() };
     // In this order: a site gets only the first, and most telling, of the warnings that fit it.
     let removals = judge.removals(&history.removals);
     for finding in graph.findings(file) {
@@ -31,22 +31,23 @@ pub(crate) fn judge(graph: &Graph, file: &File, history: &FileHistory) -> Verdic
             judge.report(finding.kind, Confidence::Resolved, words, finding.at);
         }
     }
-    let nodes: FxHashMap<(&str, u64), SymbolId> =
-        (file.facts.nodes().filter(|_| !history.reshapings.is_empty()))
-            .map(|node| ((local_id(&file.facts, node), judge.survey().print(node)), node))
-            .collect();
-    let reshapings = history.reshapings.iter().filter_map(|reshaping| {
-        let &caller = nodes.get(&(&*reshaping.from, reshaping.print))?;
-        judge.reshaping(reshaping, Decl { file, id: caller })
-    });
-    let reshapings = reshapings.collect();
+    let mut by_caller: FxHashMap<&str, Vec<&Reshaping>> = FxHashMap::default();
+    for record in history.reshapings.iter().filter(|record| record.content == file.content) {
+        by_caller.entry(&record.from).or_default().push(record);
+    }
+    let mut reshapings = Vec::new();
+    for node in file.facts.nodes().take_while(|_| !by_caller.is_empty()) {
+        for record in by_caller.get(local_id(&file.facts, node)).into_iter().flatten() {
+            reshapings.extend(judge.reshaping(record, Decl { file, id: node }));
+        }
+    }
     Verdict { warnings: judge.found.into_values().collect(), removals, reshapings }
 }
 
 struct Judge<'g> {
     graph: &'g Graph,
     file: &'g File,
-    survey: OnceCell<Survey>,
+    calls: OnceCell<Calls>,
     /// By key.
     found: BTreeMap<String, (Warning, BTreeSet<u32>)>,
     /// The bytes that some warning is about.
@@ -54,8 +55,8 @@ struct Judge<'g> {
 }
 
 impl<'g> Judge<'g> {
-    fn survey(&self) -> &Survey {
-        self.survey.get_or_init(|| Survey::of(self.file))
+    fn arguments(&self, name: ExprId) -> List<ExprId> {
+        self.calls.get_or_init(|| Calls::of(&self.file.facts)).arguments(name)
     }
 
     fn report(
@@ -156,7 +157,7 @@ impl<'g> Judge<'g> {
         let facts = &*self.file.facts;
         let by_id = |id| self.graph.by_id(id).and_then(|found| found.decl());
         let callee = by_id(&record.target.id).or_else(|| by_id(&record.successor));
-        let calls = self.calls(record, caller, callee);
+        let calls = self.calls_of(record, caller, callee);
         let mut standing = None;
         let mut words = None;
         for (expr, now, is_fitting) in calls {
@@ -167,9 +168,7 @@ impl<'g> Judge<'g> {
             let breach = match &signature {
                 None => Some("was removed".to_owned()),
                 Some(_) if !is_fitting => Some("now takes other arguments".to_owned()),
-                Some(now) => {
-                    record.earlier.breach(now, facts, self.survey().arguments(expr), record.uses_result)
-                }
+                Some(now) => record.earlier.breach(now, self.file, self.arguments(expr), record.uses_result),
             };
             let kept = standing.get_or_insert_with(|| Reshaping { is_dormant: true, ..record.clone() });
             let Some((breach, at)) = breach.zip(facts.expr(expr).position()) else { continue };
@@ -185,7 +184,7 @@ impl<'g> Judge<'g> {
     }
 
     /// Each call that a record is about, what it would run, and whether its arguments can be counted to fit.
-    fn calls(
+    fn calls_of(
         &self,
         record: &Reshaping,
         caller: Decl<'g>,

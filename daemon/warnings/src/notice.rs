@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Step;
 use crate::history::{FileHistory, Removal, Reshaping, Target};
 use crate::signature::Signature;
-use crate::sites::{self, Survey, local_id};
+use crate::sites::{self, Calls, local_id};
 
 /// A declaration of the old graph that is gone or different.
 struct Altered<'g> {
@@ -49,7 +49,7 @@ pub(crate) fn suspicions<'g>(step: &Step<'g>, touched: &[&'g str]) -> BTreeMap<S
     }
     for (path, references) in references.into_iter().filter(|(_, references)| !references.is_empty()) {
         let Some((old, new)) = step.old.file_at(path).zip(step.new.file_at(path)) else { continue };
-        let referrer = Referrer { step, old, new, survey: Survey::of(old), gone_types: &gone_types };
+        let referrer = Referrer { step, old, new, calls: Calls::of(&old.facts), gone_types: &gone_types };
         let history = files.entry(path.to_owned()).or_default();
         let mistaken = mistaken_dependencies(old, new);
         for &(expr, altered, role) in &references {
@@ -118,7 +118,7 @@ struct Referrer<'a> {
     step: &'a Step<'a>,
     old: &'a File,
     new: &'a File,
-    survey: Survey,
+    calls: Calls,
     gone_types: &'a FxHashSet<&'a str>,
 }
 
@@ -155,7 +155,7 @@ impl Referrer<'_> {
         earlier.forget_types(|name| self.gone_types.contains(name));
         Some(Reshaping {
             from: local_id(facts, from).to_owned(),
-            print: self.survey.print(from),
+            content: self.old.content,
             name: facts.reference_text(expr).to_owned(),
             target: altered.target.clone(),
             successor: altered
@@ -179,16 +179,30 @@ impl Referrer<'_> {
             Some(start..start + name.range().len())
         });
         text.zip(name).is_some_and(|(text, name)| {
-            self.survey.is_returned(old, expr) || !sites::is_statement(&text, name)
+            self.calls.is_returned(old, expr) || !sites::is_statement(&text, name)
         })
     }
 }
 
-/// Keeps removals with the references of a node that was renamed, or whose ID changed with its parameters.
-pub(crate) fn follow_renames(history: &mut FileHistory, old: &File, new: &File) {
-    if history.removals.is_empty() || old.content == new.content {
-        return;
+/// Carries a file's history over to its next version.
+pub(crate) fn follow_edit(history: &mut FileHistory, old: &File, new: &File) {
+    if !history.removals.is_empty() {
+        follow_renames(history, old, new);
     }
+    if !history.reshapings.is_empty() {
+        let [before, after] = [old, new].map(|file| sites::prints(&file.facts));
+        for record in std::mem::take(&mut history.reshapings) {
+            let is_unedited =
+                record.content == old.content && before.get(&*record.from) == after.get(&*record.from);
+            if is_unedited || record.content == new.content {
+                history.add_reshaping(Reshaping { content: new.content, ..record });
+            }
+        }
+    }
+}
+
+/// Keeps removals with the references of a node that was renamed, or whose ID changed with its parameters.
+fn follow_renames(history: &mut FileHistory, old: &File, new: &File) {
     let [before, after] = [old, new]
         .map(|file| -> BTreeSet<&str> { file.facts.nodes().map(|id| local_id(&file.facts, id)).collect() });
     let orphans: Vec<Removal> = history.removals.extract_if(.., |it| !after.contains(&*it.from)).collect();

@@ -3,8 +3,8 @@
 //! Invariant: only what a call relies on counts. Parameters that it leaves out, the names of those that
 //! it fills by position, and types that became wider or unstated are all free to change.
 
-use aracne_model::{Expr, ExprId, Facts, Flags, Kind, List, Name, SymbolId};
-use aracne_topology::Decl;
+use aracne_model::{Expr, ExprId, Flags, Kind, List, Name, SymbolId};
+use aracne_topology::{Decl, File};
 use serde::{Deserialize, Serialize};
 
 /// Deeper than this, a type is not compared.
@@ -126,10 +126,11 @@ impl Signature {
     pub fn breach(
         &self,
         now: &Signature,
-        facts: &Facts,
+        caller: &File,
         arguments: List<ExprId>,
         uses_result: bool,
     ) -> Option<String> {
+        let facts = &*caller.facts;
         let arguments: Vec<Expr> = facts.list(arguments).map(|argument| facts.expr(argument)).collect();
         let keywords: Vec<&str> = arguments
             .iter()
@@ -147,7 +148,9 @@ impl Signature {
             format!("now takes {} for `{}`, not {}", now.ty.show(), now.name, then.ty.show())
         });
         let uncounted = || is_spread.then(|| self.breach_of_spread(now, &keywords)).flatten();
-        uncounted().or(retyped).or_else(|| uses_result.then(|| self.breach_of_result(now)).flatten())
+        uncounted()
+            .or(retyped)
+            .or_else(|| uses_result.then(|| self.breach_of_result(now, caller.profile().future)).flatten())
     }
 
     /// The call's arguments cannot be counted, so all that is known of them is that they fitted.
@@ -170,16 +173,16 @@ impl Signature {
         self.parameters.iter().find(is_dropped).map(|dropped| format!("no longer takes `{}`", dropped.name))
     }
 
-    fn breach_of_result(&self, now: &Signature) -> Option<String> {
+    fn breach_of_result(&self, now: &Signature, future: Option<Name>) -> Option<String> {
         if now.result.escapes(&self.result) && self.result.0 != [NULL] {
             return Some(format!("now returns {}, not {}", now.result.show(), self.result.show()));
         }
-        // With a declared result such as `Promise<T>`, the keyword alone changes nothing for a caller.
-        let is_in_type = now.result.mentions(&|name| name == "Promise");
-        (self.is_async != now.is_async
-            && !is_in_type
-            && !(now.result.0.is_empty() && self.result.0.is_empty()))
-        .then(|| if now.is_async { "is now async" } else { "is no longer async" }.to_owned())
+        // Where the declared result says `Promise`, the keyword is only a way of writing the body.
+        let says_so = |it: &Signature| {
+            it.result.0.is_empty() || it.result.mentions(&|name| Some(Name::of(name)) == future)
+        };
+        (self.is_async != now.is_async && !says_so(self) && !says_so(now))
+            .then(|| if now.is_async { "is now async" } else { "is no longer async" }.to_owned())
     }
 }
 

@@ -4,7 +4,6 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use aracne_model::{Expr, ExprId, Facts, List, Name, SymbolId};
-use aracne_topology::File;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// How much of a chain such as `a.b().c` tells references apart.
@@ -42,45 +41,43 @@ pub(crate) fn spelling(facts: &Facts, reference: ExprId) -> String {
     names.join(".")
 }
 
-/// What takes a walk over all of a file's expressions to know.
-pub(crate) struct Survey {
-    /// For each node, a hash that an edit to it changes, and an edit elsewhere does not.
-    prints: FxHashMap<SymbolId, Name>,
-    /// By the name that each call is made through: the call, and its arguments.
-    calls: FxHashMap<ExprId, (ExprId, List<ExprId>)>,
+/// By local ID, a hash that an edit to that node changes, and an edit elsewhere does not.
+pub(crate) fn prints(facts: &Facts) -> FxHashMap<&str, Name> {
+    let mut prints = FxHashMap::default();
+    for id in all_exprs(facts) {
+        let (node, expr) = (node_of(facts, id), facts.expr(id));
+        let span = facts.detail(node).span;
+        let offset = expr.position().map_or(0, |at| at.wrapping_sub(span.start));
+        let text =
+            if let Expr::Builtin { name } = expr { facts.text(name) } else { facts.reference_text(id) };
+        let print = prints.entry(local_id(facts, node)).or_insert(Name(u64::from(span.end - span.start)));
+        *print = print.with(FxBuildHasher.hash_one((std::mem::discriminant(&expr), offset, text)));
+    }
+    prints
 }
 
-impl Survey {
-    pub fn of(file: &File) -> Survey {
-        let facts = &*file.facts;
-        let mut survey = Survey { prints: FxHashMap::default(), calls: FxHashMap::default() };
-        for id in all_exprs(facts) {
-            let (node, expr) = (node_of(facts, id), facts.expr(id));
-            let span = facts.detail(node).span;
-            let offset = expr.position().map_or(0, |at| at.wrapping_sub(span.start));
-            let text =
-                if let Expr::Builtin { name } = expr { facts.text(name) } else { facts.reference_text(id) };
-            let print = survey.prints.entry(node).or_insert(Name(u64::from(span.end - span.start)));
-            *print = print.with(FxBuildHasher.hash_one((std::mem::discriminant(&expr), offset, text)));
-            if let Expr::Call { callee, arguments } | Expr::New { class: callee, arguments } = expr {
-                survey.calls.extend(called_name(facts, callee).map(|name| (name, (id, arguments))));
-            }
-        }
-        survey
-    }
+/// A file's calls and their arguments, by the name that each is made through.
+pub(crate) struct Calls(FxHashMap<ExprId, (ExprId, List<ExprId>)>);
 
-    pub fn print(&self, node: SymbolId) -> u64 {
-        self.prints.get(&node).map_or(0, |print| print.0)
+impl Calls {
+    pub fn of(facts: &Facts) -> Calls {
+        let calls = all_exprs(facts).filter_map(|id| match facts.expr(id) {
+            Expr::Call { callee, arguments } | Expr::New { class: callee, arguments } => {
+                Some((called_name(facts, callee)?, (id, arguments)))
+            }
+            _ => None,
+        });
+        Calls(calls.collect())
     }
 
     /// A getter has none, though reading it is a call.
     pub fn arguments(&self, name: ExprId) -> List<ExprId> {
-        self.calls.get(&name).map_or(List::EMPTY, |&(_, arguments)| arguments)
+        self.0.get(&name).map_or(List::EMPTY, |&(_, arguments)| arguments)
     }
 
     /// Whether a call's result is its function's, as that of a final expression is. A getter's always counts.
     pub fn is_returned(&self, facts: &Facts, name: ExprId) -> bool {
-        self.calls.get(&name).is_none_or(|&(call, _)| facts.symbol(facts.owner(call)).value == call)
+        self.0.get(&name).is_none_or(|&(call, _)| facts.symbol(facts.owner(call)).value == call)
     }
 }
 

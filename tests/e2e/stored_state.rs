@@ -1,0 +1,52 @@
+//! `state.redb` as earlier releases wrote it, and as a disk may leave it.
+
+use std::fs;
+use std::io::Read;
+
+use crate::edit::edit;
+use crate::harness::Repo;
+
+const STATE: &str = ".aracne/state.redb";
+
+const BEFORE: &str = "def bake(n: int): pass\ndef grill(): pass\n";
+const AFTER: &str = "def bake(n: str): pass\n";
+const COOK: &str = "import oven\ndef cook():\n    oven.bake(1)\n    oven.grill()\n";
+
+/// A file of a released format is never made again. To add one of a new format:
+/// `cargo test --test e2e -- --ignored make_the_fixture`, and rename what it leaves in `stored/`.
+#[test]
+#[ignore = "writes into the source tree"]
+fn make_the_fixture() {
+    let repo = Repo::with([("oven.py", BEFORE), ("cook.py", COOK)]);
+    edit(&repo, "oven.py", BEFORE, AFTER).succeeds();
+    repo.run("daemon stop").succeeds();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/stored/state-new.redb.gz");
+    let mut packed =
+        flate2::write::GzEncoder::new(fs::File::create(path).unwrap(), flate2::Compression::best());
+    std::io::copy(&mut fs::File::open(repo.path(STATE)).unwrap(), &mut packed).unwrap();
+    packed.finish().unwrap();
+}
+
+#[test]
+fn format_1_still_gives_its_warnings_and_its_undo() {
+    let mut state = Vec::new();
+    flate2::read::GzDecoder::new(&include_bytes!("stored/state-1.redb.gz")[..])
+        .read_to_end(&mut state)
+        .unwrap();
+    let repo = Repo::with([("oven.py", AFTER), ("cook.py", COOK)]);
+    repo.write(STATE, state);
+
+    repo.run("warnings list")
+        .shows("oven.grill, which was removed")
+        .shows("now takes `str` for `n`, not `int`");
+    repo.run("undo").prints("undid edit of oven.py\n");
+    assert_eq!(repo.read("oven.py"), BEFORE);
+}
+
+#[test]
+fn a_damaged_file_is_set_aside_with_a_message() {
+    let repo = Repo::with([("oven.py", BEFORE), (STATE, "not a database at all")]);
+    edit(&repo, "oven.py", "int", "str").succeeds().complains("state.damaged-1.redb");
+    assert_eq!(repo.read(".aracne/state.damaged-1.redb"), "not a database at all");
+    repo.run("undo").succeeds().is_quiet();
+}
