@@ -28,6 +28,7 @@ use aracne_watch::Monitor;
 use arc_swap::ArcSwap;
 
 pub use aracne_watch::Health;
+pub use background::Haste;
 pub use changes::Changes;
 pub use settings::load as load_config;
 pub use status::{Progress, Status};
@@ -43,7 +44,7 @@ use writer::{Request, Writer};
 /// is published. After a restart, the first old view is the stored snapshot; with none, it is empty.
 /// After a scan of every file, the difference is from an empty graph and file IDs are new.
 /// It runs on the indexer's pool, and must not call a barrier.
-pub type Observer = Box<dyn FnMut(&View, &View, &Delta) + Send>;
+pub type Observer = Box<dyn FnMut(&View, &mut View, &Delta) + Send>;
 
 pub struct Options {
     /// Canonical.
@@ -88,6 +89,8 @@ struct Shared {
     /// True from before events are taken until their view is published, and after a failure.
     behind: AtomicBool,
     syncs_begun: AtomicU64,
+    /// How many [`Haste`] there are.
+    hasty: AtomicU64,
     monitor: Arc<Monitor>,
     counters: Counters,
     saver: Saver,
@@ -104,6 +107,7 @@ impl Indexer {
             published: ArcSwap::from_pointee(View::empty(root.into(), config)),
             behind: AtomicBool::new(true),
             syncs_begun: AtomicU64::new(0),
+            hasty: AtomicU64::new(0),
             counters: Counters::default(),
             saver: Saver::new(&state),
         });
@@ -178,6 +182,16 @@ impl Indexer {
         let mut writer = lock(&self.writer);
         let is_first = !self.answered.swap(true, SeqCst);
         writer.drift(is_first)
+    }
+
+    /// For one who waits to hear of changes, and asks no question.
+    pub fn hasten(&self) -> Haste {
+        Haste::new(self.shared.clone())
+    }
+
+    /// If not, only a barrier finds a change.
+    pub fn hears_events(&self) -> bool {
+        self.shared.monitor.is_active()
     }
 
     /// Never blocks.

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use aracne_model::config::Config;
-use aracne_model::{ContentHash, Dialect, Facts, Outdated, Sources};
+use aracne_model::{ContentHash, Dialect, Facts, Outdated, Sources, Written};
 use aracne_topology::Graph;
 use aracne_watch::Listing;
 use imbl::OrdMap;
@@ -20,6 +20,8 @@ const MAX_READ_BYTES: u64 = 1 << 30;
 pub struct View {
     pub graph: Graph,
     pub config: Arc<Config>,
+    /// The observer keeps these in step with the graph.
+    pub written: Written,
     /// Grows with every view published. Equal numbers mean the same view, within one run.
     pub revision: u64,
     pub(crate) root: Arc<Path>,
@@ -38,8 +40,8 @@ pub struct Skipped {
 
 impl View {
     pub(crate) fn empty(root: Arc<Path>, config: Arc<Config>) -> Self {
-        let (listing, sources, skips) = Default::default();
-        Self { graph: Graph::default(), config, revision: 0, root, listing, sources, skips }
+        let (written, listing, sources, skips) = Default::default();
+        Self { graph: Graph::default(), config, written, revision: 0, root, listing, sources, skips }
     }
 
     pub fn root(&self) -> &Path {

@@ -6,9 +6,11 @@ mod language;
 mod name;
 mod resource;
 mod sources;
+mod written;
 
 pub use facts::*;
 pub use language::{Checks, Dialect, Imported, Language, Modules, Placement, Profile, Project, Site, Traits};
 pub use name::{ContentHash, Name};
 pub use resource::{Confidence, EdgeKind, ResourceKind, WarningKind};
 pub use sources::{Outdated, Sources};
+pub use written::{Description, Subject, Written};

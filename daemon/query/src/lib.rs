@@ -5,9 +5,11 @@
 //!
 //! - `lookup`: from what someone typed to a resource or a file.
 //! - `read`: code with its context.
+//! - `describe`: the line that stands for a resource.
 //! - `grep`: names, descriptions and text.
 //! - `listing`, `statistics`, `export`: the graph as a whole.
 
+mod describe;
 mod export;
 mod grep;
 mod listing;
@@ -18,11 +20,15 @@ mod read;
 mod statistics;
 mod text;
 
-pub use grep::{DeclarationHit, DeclarationSearch, FileMatches, GrepMode, GrepRequest, Group, Matches, Row, RowKind, Skipped, Tier};
+pub use describe::subject_of;
+pub use grep::{
+    DeclarationHit, DeclarationSearch, FileMatches, GrepMode, GrepRequest, Group, Matches, Row, RowKind,
+    Skipped, Tier,
+};
 pub use listing::{ListRequest, Listing, NodeCount};
 pub use lookup::{Cause, Miss, Target, Wanted};
-pub use output::{Answer, Rendered, Style};
-pub use query::{Error, Query, Summary};
+pub use output::{Answer, Ink, Printer, Rendered, Style};
+pub use query::{Error, Query, Summary, nodes, parse_kind};
 pub use read::{Covering, Entry, Excerpt, ReadRequest, Reading, Related, Relation, Section, Unresolved};
 pub use statistics::{Counts, LanguageStatistics, Statistics, SyntaxErrors};
 pub use text::Text;

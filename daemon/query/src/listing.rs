@@ -1,12 +1,11 @@
 //! `resource list` and `node count`.
 
 use aracne_model::ResourceKind;
-use aracne_topology::Resource;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::output::Printer;
-use crate::query::{is_test, parse_kind};
+use crate::query::parse_kind;
 use crate::{Answer, Error, Query, Rendered, Style, Summary};
 
 #[derive(Clone, Debug, Default)]
@@ -30,7 +29,7 @@ pub struct NodeCount {
     pub count: u64,
 }
 
-impl<'g> Query<'g> {
+impl Query<'_> {
     pub fn list(&self, request: &ListRequest) -> Result<Listing, Error> {
         let typed =
             request.kinds.iter().flat_map(|list| list.split(',')).filter(|kind| !kind.trim().is_empty());
@@ -51,13 +50,6 @@ impl<'g> Query<'g> {
         let counted =
             self.resources().into_iter().filter(|&it| !no_description || self.lacks_description(it));
         NodeCount { count: counted.count() as u64 }
-    }
-
-    /// Tests need none, since no context shows them.
-    fn lacks_description(&self, resource: Resource<'g>) -> bool {
-        self.config.descriptions.kinds.contains(&resource.kind())
-            && !is_test(resource)
-            && self.description(resource).is_empty()
     }
 }
 

@@ -30,7 +30,7 @@ pub trait Answer: Serialize {
 
 /// What a piece of text is, for colouring.
 #[derive(Clone, Copy)]
-pub(crate) enum Ink {
+pub enum Ink {
     Heading,
     Id,
     Path,
@@ -52,7 +52,7 @@ impl Ink {
     }
 }
 
-pub(crate) struct Printer {
+pub struct Printer {
     pub bytes: Vec<u8>,
     pub style: Style,
 }

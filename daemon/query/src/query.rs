@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use aracne_model::config::{Config, Mode};
-use aracne_model::{Outdated, ResourceKind, Sources};
+use aracne_model::{Outdated, ResourceKind, Sources, Written};
 use aracne_topology::{Decl, File, Graph, Resource};
 use serde::Serialize;
 
@@ -17,6 +17,8 @@ pub struct Query<'g> {
     pub graph: &'g Graph,
     pub sources: &'g dyn Sources,
     pub config: &'g Config,
+    /// Numbered by `graph`'s symbols: in a file whose bytes differ from the view's, they mean nothing.
+    pub written: &'g Written,
     /// Absolute.
     pub root: &'g Path,
     /// Absolute. Relative paths start here; one that is empty or outside the root stands for the root.
@@ -52,20 +54,15 @@ pub struct Summary {
 }
 
 impl<'g> Query<'g> {
-    /// The one line that stands for a resource; empty if there is none. Every answer gets it from here.
-    pub fn description(&self, resource: impl Into<Resource<'g>>) -> &'g str {
-        match resource.into() {
-            Resource::Decl(decl) => decl.description(),
-            Resource::Package(id) => {
-                let files = self.graph.package_files(id).into_iter().map(Decl::of_file);
-                let described = files.filter(|file| !file.is_test() && !file.description().is_empty());
-                described.min_by_key(|file| !file.name().starts_with("doc.")).map_or("", Decl::description)
-            }
-            Resource::Dependency(_) => "",
-        }
+    /// For a resource that an answer names with its description, which a lazy fill may then write.
+    pub fn summary(&self, resource: impl Into<Resource<'g>>) -> Summary {
+        let resource = resource.into();
+        self.want_description(resource);
+        self.known_summary(resource)
     }
 
-    pub fn summary(&self, resource: impl Into<Resource<'g>>) -> Summary {
+    /// For one whose description is not worth waiting for.
+    pub fn known_summary(&self, resource: impl Into<Resource<'g>>) -> Summary {
         let resource = resource.into();
         let decl = resource.decl();
         Summary {
@@ -75,7 +72,7 @@ impl<'g> Query<'g> {
             path: decl.map(|decl| String::from(&*decl.file.path)).unwrap_or_default(),
             start_line: decl.map_or(0, |decl| decl.detail().start_line),
             end_line: decl.map_or(0, |decl| decl.detail().end_line),
-            description: self.description(resource).to_owned(),
+            description: self.shown_description(resource),
         }
     }
 
@@ -90,7 +87,7 @@ impl<'g> Query<'g> {
     }
 
     /// Every resource: files and their nodes by path, then packages and dependencies.
-    pub(crate) fn resources(&self) -> Vec<Resource<'g>> {
+    pub fn resources(&self) -> Vec<Resource<'g>> {
         let nodes = self.graph.sources().into_iter().flat_map(nodes).map(Resource::Decl);
         nodes.chain(self.graph.packages_and_dependencies()).collect()
     }
@@ -110,7 +107,7 @@ impl<'g> Query<'g> {
 }
 
 /// A file's nodes in source order, the file itself first.
-pub(crate) fn nodes(file: &File) -> impl Iterator<Item = Decl<'_>> {
+pub fn nodes(file: &File) -> impl Iterator<Item = Decl<'_>> {
     file.facts.nodes().map(move |id| Decl { file, id })
 }
 
@@ -118,7 +115,7 @@ pub(crate) fn is_test(resource: Resource<'_>) -> bool {
     resource.decl().is_some_and(Decl::is_test)
 }
 
-pub(crate) fn parse_kind(text: &str) -> Result<ResourceKind, Error> {
+pub fn parse_kind(text: &str) -> Result<ResourceKind, Error> {
     ResourceKind::parse(text.trim()).ok_or_else(|| {
         Error::Invalid(format!("unknown kind `{text}`; use one of {}", kind_list(ResourceKind::ALL)))
     })

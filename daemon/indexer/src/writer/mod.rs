@@ -207,9 +207,9 @@ impl Writer {
     fn publish(&mut self, mut next: Revision) -> ChangeLog {
         let delta = next.resolve();
         self.shared.counters.files_resolved.fetch_add(delta.resolved.len() as u64, Relaxed);
-        let (view, changed, unsaved) = next.finish(&delta, &mut self.extractions);
+        let (mut view, changed, unsaved) = next.finish(&delta, &mut self.extractions);
         if let Some(observer) = &mut self.observer
-            && let Err(panic) = contain(|| observer(&self.view, &view, &delta))
+            && let Err(panic) = contain(|| observer(&self.view, &mut view, &delta))
         {
             tracing::error!(panic, "an observer of the index failed");
         }

@@ -27,7 +27,7 @@ section! {
 
 choice! {
     /// A model's wire format, or a command to run.
-    Provider { Anthropic, Openai, Deepseek, Cli, }
+    Provider { Anthropic, Openai, Deepseek, Gemini, Xai, Ollama, Cli, }
 }
 
 section! {
@@ -48,7 +48,9 @@ fn kinds_or_default<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<ResourceK
     Ok(if kinds.is_empty() { DESCRIBED_KINDS.to_vec() } else { kinds })
 }
 
-fn unset_if_blank<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Option<T>, D::Error> {
+pub(super) fn unset_if_blank<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    input: D,
+) -> Result<Option<T>, D::Error> {
     let text = Option::<String>::deserialize(input)?.filter(|text| !text.trim().is_empty());
     text.map(|text| T::deserialize(de::value::StringDeserializer::new(text))).transpose()
 }

@@ -90,6 +90,11 @@ impl Query<'_> {
         };
         self.rank(&mut matches, &found, limit);
         matches.layout.headers = self.headers(&matches);
+        if self.written.watches_gaps() && request.mode == GrepMode::Content {
+            let headed = matches.groups.iter().filter(|group| Some(group.tier) <= matches.layout.headers);
+            let named = headed.filter_map(|group| self.graph.by_id(&group.resource.as_ref()?.id));
+            named.for_each(|resource| self.want_description(resource));
+        }
 
         let rows: usize = matches.groups.iter().map(|group| group.rows.len()).sum();
         let mut listed = found.iter().filter(|file| file.is_binary || request.mode != GrepMode::Content);

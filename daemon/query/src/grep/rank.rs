@@ -47,7 +47,7 @@ impl<'g> Query<'g> {
         let pattern = &matches.layout.pattern;
         let groups = kept.into_par_iter().with_min_len(256).map(|(file, run, hits)| Group {
             path: file.path.clone(),
-            resource: run.node.map(|node| self.summary(node)),
+            resource: run.node.map(|node| self.known_summary(node)),
             tier: run.tier,
             rows: hits.iter().map(|hit| row(file, hit, pattern)).collect(),
         });

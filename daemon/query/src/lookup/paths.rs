@@ -10,7 +10,7 @@ use crate::Query;
 impl Query<'_> {
     /// What a typed path may mean: first from the working folder, then from the root. Nothing if it
     /// leads outside the root.
-    pub(crate) fn paths<'t>(&self, typed: &'t str) -> impl Iterator<Item = Cow<'t, str>> + use<'t> {
+    pub fn paths<'t>(&self, typed: &'t str) -> impl Iterator<Item = Cow<'t, str>> + use<'t> {
         let path = Path::new(typed);
         let (nearest, from_root) = if path.has_root() {
             let spelled = path.strip_prefix(self.root).ok().and_then(normalized);

@@ -104,6 +104,7 @@ impl<'g> Context<'_, 'g> {
     }
 
     fn is_worth_naming(&self, node: Decl<'g>) -> bool {
+        self.query.want_description(node);
         self.is_full || node.kind() == ResourceKind::Variable || !self.query.description(node).is_empty()
     }
 
@@ -200,6 +201,7 @@ impl<'g> Context<'_, 'g> {
             let members = node.file.facts.list(node.detail().members).map(|id| node.at(id));
             let members: Vec<_> =
                 members.filter(|&it| it.symbol().is(Flags::NODE) && !self.is_left_out(it)).collect();
+            self.query.want_description(node);
             let description = self.query.description(node);
             if !members.is_empty() || !description.is_empty() && !self.query.is_comment_shown(node, shown) {
                 let owner = self.add(Neighbour::new(node, None), Rank::Contents);

@@ -91,7 +91,7 @@ impl<'g> Query<'g> {
                 }
             });
         }
-        reading.resources = subjects.iter().map(|&subject| self.summary(subject)).collect();
+        reading.resources = subjects.iter().map(|&subject| self.known_summary(subject)).collect();
         self.annotate(&mut reading, &subjects, &shown)?;
         Ok(reading)
     }
@@ -134,7 +134,7 @@ impl<'g> Query<'g> {
         };
         match target {
             Target::Resource(resource) if !includes(&settings.kinds, resource.kind()) => {
-                let Summary { id, path, start_line, end_line, kind, .. } = self.summary(resource);
+                let Summary { id, path, start_line, end_line, kind, .. } = self.known_summary(resource);
                 let has_place = !path.is_empty() && kind != ResourceKind::File;
                 Err(refuse(
                     &if has_place { format!("{id} ({path}:{start_line}-{end_line})") } else { id },
@@ -195,7 +195,7 @@ impl<'g> Query<'g> {
             touched.retain(|node| !node.is_file() && !outer.contains(node));
         }
         touched.sort_by_key(|node| node.detail().start_line);
-        touched.into_iter().map(|node| self.summary(node)).collect()
+        touched.into_iter().map(|node| self.known_summary(node)).collect()
     }
 }
 
