@@ -35,12 +35,24 @@ enum IfLost {
 }
 
 impl Link {
-    pub fn new(mut session: Session, profile: ToolProfile) -> Link {
+    pub fn new(session: Session, profile: ToolProfile) -> Link {
+        Link { profile: Some(profile), ..Link::without_tools(session) }
+    }
+
+    pub fn without_tools(mut session: Session) -> Link {
         session.progress = ProgressWhen::Never;
         // A model cannot know where its host started us, so its paths start at the root.
         let mut caller = session.caller().unwrap_or_default();
         caller.working_folder.clear();
-        Link { session: Mutex::new(session), caller: Some(caller), profile: Some(profile) }
+        Link { session: Mutex::new(session), caller: Some(caller), profile: None }
+    }
+
+    /// For a call that is safe to repeat. The outer error is the connection's.
+    pub async fn ask<R>(
+        &self,
+        send: impl AsyncFn(&mut Client) -> tonic::Result<Response<R>>,
+    ) -> Result<tonic::Result<R>> {
+        self.send(IfLost::Repeat, send).await
     }
 
     pub async fn list_tools(&self) -> Result<ListToolsReply> {
@@ -110,8 +122,11 @@ impl Link {
     /// A connection that answers. Of the calls that lost the old one, only the first has to make it.
     async fn renewed(&self) -> Result<Client> {
         let mut session = self.session.lock().await;
-        session.forget_dead_child();
-        session.call(async |daemon| Ok(daemon.ping(PingRequest {}).await?.map(|_| daemon.clone()))).await
+        let ping = async |daemon: &mut Client| Ok(daemon.ping(PingRequest {}).await?.map(|_| daemon.clone()));
+        match session.call(ping).await {
+            Err(_) if session.abandon_child() => session.call(ping).await,
+            outcome => outcome,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use aracne_proto::v1::{
 };
 use clap::{Args, ValueEnum};
 
+use super::guard::Guard;
 use crate::cli::Shared;
 use crate::error::Result;
 use crate::output;
@@ -98,12 +99,18 @@ impl CheckUpdates {
 #[command(after_help = "Example:\n  arac update-file src/cart.py")]
 pub struct UpdateFile {
     /// The file, which may have been deleted
-    path: String,
+    #[arg(required_unless_present = "claude_hook")]
+    path: Option<String>,
+    /// Answer the Claude Code event on stdin instead, as `arac guard --claude-hook` does
+    #[arg(long, conflicts_with = "path")]
+    claude_hook: bool,
 }
 
 impl UpdateFile {
-    pub async fn run(self, session: Session) -> Result<i32> {
-        let request = UpdateFileRequest { caller: session.caller(), path: self.path };
+    pub async fn run(self, shared: &Shared) -> Result<i32> {
+        let Some(path) = self.path else { return Guard::claude_hook().run(shared).await };
+        let session = Session::new(shared)?;
+        let request = UpdateFileRequest { caller: session.caller(), path };
         output::show(session.ask(async |daemon| daemon.update_file(request.clone()).await).await?.rendered)
     }
 }

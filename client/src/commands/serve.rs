@@ -1,7 +1,6 @@
 //! `arac serve`.
 
 use std::env;
-use std::path::PathBuf;
 use std::rc::Rc;
 
 use aracne_proto::v1::{ListToolsRequest, ToolProfile, tool_profile};
@@ -80,9 +79,8 @@ impl Serve {
     /// every folder, where that is no error and nothing may be indexed unasked.
     fn repository(&self, shared: &Shared) -> Result<std::result::Result<Place, String>> {
         let hints = || Hints { root: shared.root.as_deref(), db: shared.db.as_deref(), creates: false };
-        let canonical = |folder: PathBuf| dunce::canonicalize(folder).ok();
         let working_folder = platform::working_folder().map_err(Error::cannot("find the working folder"))?;
-        let project = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).and_then(canonical);
+        let project = env::var_os("CLAUDE_PROJECT_DIR").and_then(|folder| dunce::canonicalize(folder).ok());
         let found = match (Place::find(&working_folder, hints()), project) {
             (Err(PlaceError::NoRoot(_)), Some(project)) => Place::find(&project, hints()),
             (found, _) => found,
@@ -93,11 +91,7 @@ impl Serve {
         };
         let is_named = shared.root.is_some() || env::var_os("ARACNE_ROOT").is_some_and(|it| !it.is_empty());
         let needs_setup = matches!(self.harness, Some(Harness::ClaudeCode | Harness::Opencode));
-        Ok(if is_named {
-            Ok(place)
-        } else if env::home_dir().and_then(canonical).is_some_and(|home| home == place.root) {
-            Err("the nearest repository is the home folder; name one with --root".to_owned())
-        } else if needs_setup && !place.state.exists() {
+        Ok(if needs_setup && !is_named && !place.state.exists() {
             Err(format!("{} is not set up; run `arac init` there", place.root.display()))
         } else {
             Ok(place)

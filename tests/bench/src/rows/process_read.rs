@@ -1,6 +1,7 @@
 //! `arac read` from process start to exit, against `cat` of the file that holds the declaration.
 
 use std::env;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
@@ -10,10 +11,7 @@ use crate::timing::{Samples, time};
 
 pub fn measure(project: &Project) -> Result<Vec<Figure>> {
     project.run(&["scan"])?;
-    // By its full path, as `arac` is, so that neither pays for a search of PATH.
-    let folders = env::var_os("PATH").unwrap_or_default();
-    let cat = env::split_paths(&folders).map(|folder| folder.join("cat")).find(|cat| cat.is_file());
-    let cat = cat.context("no `cat` in PATH")?;
+    let cat = cat()?;
     let functions = project.sample(100);
     let samples = Samples::by_turns(500, |round| {
         let function = functions[round % functions.len()];
@@ -22,4 +20,11 @@ pub fn measure(project: &Project) -> Result<Vec<Figure>> {
         Ok((time(|| output(&mut ours))?, time(|| output(&mut theirs))?))
     })?;
     Ok(vec![Figure::ratio("`arac read` as a whole process ÷ `cat`", &samples, 2.0)])
+}
+
+/// By its full path, as our programs are, so that neither side pays for a search of PATH.
+pub fn cat() -> Result<PathBuf> {
+    let folders = env::var_os("PATH").unwrap_or_default();
+    let cat = env::split_paths(&folders).map(|folder| folder.join("cat")).find(|cat| cat.is_file());
+    cat.context("no `cat` in PATH")
 }

@@ -11,6 +11,9 @@ use crate::timing::{Samples, time};
 
 /// Long enough for every thread to fall asleep.
 const PAUSE: Duration = Duration::from_millis(5);
+/// Each with its pause and its number of rounds.
+pub const MANNERS: [(&str, Duration, usize); 2] =
+    [("back to back", Duration::ZERO, 4000), ("after a pause", PAUSE, 600)];
 
 pub fn measure(project: &Project) -> Result<Vec<Figure>> {
     let mut service = project.service()?;
@@ -19,7 +22,7 @@ pub fn measure(project: &Project) -> Result<Vec<Figure>> {
         service.read(&function.id)?;
     }
     let mut figures = Vec::new();
-    for (manner, pause, rounds) in [("back to back", Duration::ZERO, 4000), ("after a pause", PAUSE, 600)] {
+    for (manner, pause, rounds) in MANNERS {
         let samples = Samples::by_turns(rounds, |round| {
             thread::sleep(pause);
             let read = time(|| service.read(&functions[round % functions.len()].id))?;

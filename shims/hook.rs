@@ -1,0 +1,3 @@
+fn main() {
+    aracne_shims::main()
+}
