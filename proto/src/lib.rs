@@ -2,6 +2,7 @@
 //! root and socket. It knows nothing of parsers, the graph or the store.
 
 pub mod channel;
+pub mod environment;
 pub mod lock;
 mod place;
 pub mod platform;
@@ -10,32 +11,26 @@ pub mod version;
 
 pub use place::{Hints, Place, PlaceError, STATE_FOLDER};
 
-/// Generated from `aracne/v1/aracne.proto`.
+/// Generated from the files in `aracne/v1/`.
 pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/aracne.v1.rs"));
 
+    /// Those files as a `FileDescriptorSet`, comments included.
+    pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+    /// The full name of each service.
+    pub const SERVICES: &[&str] = include!(concat!(env!("OUT_DIR"), "/services.rs"));
+
     macro_rules! may_be_rendered {
-        ($($reply:ident),* $(,)?) => {$(
+        ($reply:ident) => {
             impl From<Rendered> for $reply {
                 fn from(rendered: Rendered) -> $reply {
+                    #[allow(clippy::needless_update)]
                     $reply { rendered: Some(rendered), ..$reply::default() }
                 }
             }
-        )*};
+        };
     }
 
-    may_be_rendered! {
-        ChangeReply,
-        CheckUpdatesReply,
-        CountNodesReply,
-        GrepReply,
-        ListChangesReply,
-        ListResourcesReply,
-        ListWarningsReply,
-        ListToolsReply,
-        ReadReply,
-        ScanReply,
-        StatusReply,
-        UpdateFileReply,
-    }
+    // Every message that has a field `rendered`.
+    include!(concat!(env!("OUT_DIR"), "/rendered.rs"));
 }

@@ -2,11 +2,13 @@
 //!
 //! - `life`: the lock, the socket, the log, and the reasons to exit.
 //! - `service`: the index, and the barrier that every question passes.
+//! - `feed`: which files changed since a revision.
 //! - `calls`: what each call does, and the forms of its answer.
 //! - `grpc`: `aracne.v1` over any byte stream.
 //! - `tools`: the MCP tools, each a thin layer over one of those calls.
 
 mod calls;
+mod feed;
 mod grpc;
 mod life;
 mod service;

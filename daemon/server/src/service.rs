@@ -15,6 +15,7 @@ use aracne_store::StateStore;
 use aracne_warnings::{Step, Warnings};
 use tonic::Status;
 
+use crate::feed::Feed;
 use crate::life::Vitals;
 
 /// How often a question is put again because a file changed while it was being answered.
@@ -26,6 +27,7 @@ pub struct Service {
     pub state: Arc<StateStore>,
     pub editor: Editor,
     pub warnings: Arc<Warnings>,
+    pub feed: Feed,
     pub guard: Guard,
     pub vitals: Arc<Vitals>,
 }
@@ -52,10 +54,20 @@ impl Service {
             tracing::warn!(%error, "cannot check for a change that was cut short");
         }
         let warnings = Warnings::open(state.clone())?;
-        let observer = Some(observer(warnings.clone()));
+        let feed = Feed::default();
+        let observer = Some(observer(warnings.clone(), feed.clone()));
         let indexer =
             Indexer::open(Options { root: place.root.clone(), state: place.state.clone(), observer })?;
-        Ok(Arc::new(Service { place, indexer, state, editor, warnings, guard: Guard::default(), vitals }))
+        Ok(Arc::new(Service {
+            place,
+            indexer,
+            state,
+            editor,
+            warnings,
+            feed,
+            guard: Guard::default(),
+            vitals,
+        }))
     }
 
     /// Returns once all that is kept is on disk. History goes first: it cannot be worked out again.
@@ -111,10 +123,11 @@ impl Service {
     }
 }
 
-fn observer(warnings: Arc<Warnings>) -> Observer {
+fn observer(warnings: Arc<Warnings>, feed: Feed) -> Observer {
     Box::new(move |old, new, delta| {
         let is_first = old.revision == 0 && old.graph.files().next().is_none();
         warnings.observe(&Step { old: &old.graph, new: &new.graph, delta, sources: new, is_first });
+        feed.observe(old, new, delta);
     })
 }
 

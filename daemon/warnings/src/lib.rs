@@ -17,7 +17,7 @@ mod notice;
 mod signature;
 mod sites;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{io, mem, thread};
@@ -92,12 +92,29 @@ impl Warnings {
 
     /// All that stand in a graph, possible ones too, by path and line.
     pub fn standing(&self, graph: &Graph, sources: &dyn Sources) -> Result<Vec<Warning>, Outdated> {
+        locate(graph, sources, self.suspects(graph), |_, _| true)
+    }
+
+    /// Those of one file or of all, with no lines, but with the first byte of each site.
+    pub fn with_sites(&self, graph: &Graph, only: Option<&str>) -> Vec<(Warning, BTreeSet<u32>)> {
+        let mut files = self.suspects(graph);
+        files.retain(|path, _| only.is_none_or(|only| only == path));
+        let verdicts = files
+            .iter()
+            .filter_map(|(path, history)| Some(judge::judge(graph, graph.file_at(path)?, history)));
+        let mut warnings: Vec<_> = verdicts.flat_map(|verdict| verdict.warnings).collect();
+        warnings.sort_by(|(one, its), (other, theirs)| (&one.path, its).cmp(&(&other.path, theirs)));
+        warnings
+    }
+
+    /// The files that may have warnings, by path.
+    fn suspects(&self, graph: &Graph) -> BTreeMap<String, FileHistory> {
         drop(self.catch_up());
         let mut files = lock(&self.book).files.clone();
         for file in graph.files_with_problems() {
             files.entry(file.path.to_string()).or_default();
         }
-        locate(graph, sources, files, |_, _| true)
+        files
     }
 
     /// Those of [`Warnings::standing`] that a change raised and nobody has acknowledged.

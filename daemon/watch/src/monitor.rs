@@ -89,6 +89,11 @@ impl Monitor {
         self.watcher.as_deref().filter(|_| self.abandoned.get().is_none())
     }
 
+    /// Whether changes come as events.
+    pub fn is_active(&self) -> bool {
+        self.active().is_some()
+    }
+
     fn abandon(&self, reason: String) {
         if self.abandoned.set(reason).is_ok() {
             tracing::warn!(reason = self.abandoned.get(), "comparing with the disk before every answer");

@@ -3,6 +3,7 @@
 //! A new call is a function here, a line in `grpc/mod.rs`, and its messages in `aracne.proto`.
 
 pub mod edit;
+pub mod editor;
 pub mod export;
 pub mod grep;
 pub mod hook;
@@ -78,7 +79,8 @@ fn stdout(text: impl Into<Vec<u8>>) -> Rendered {
 /// The view as the caller sees it.
 fn query<'a>(view: &'a View, caller: &'a Option<Caller>) -> Query<'a> {
     let working_folder = working_folder(caller);
-    Query { graph: &view.graph, sources: view, config: &view.config, root: view.root(), working_folder }
+    let View { graph, config, written, .. } = view;
+    Query { graph, sources: view, config, written, root: view.root(), working_folder }
 }
 
 /// Where the caller's relative paths start. Empty means the root.

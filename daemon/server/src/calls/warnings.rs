@@ -90,7 +90,7 @@ fn capped(lines: Vec<String>) -> String {
     }
 }
 
-fn typed(warning: aracne_warnings::Warning) -> Warning {
+pub(super) fn typed(warning: aracne_warnings::Warning) -> Warning {
     let aracne_warnings::Warning { key, kind, confidence, source, target, message, path, lines } = warning;
     let possible = confidence == Confidence::Possible;
     Warning { kind: kind.to_string(), source, target, message, path, lines, possible, key }

@@ -1,6 +1,9 @@
 //! `aracne.v1` over the service: for each call, where it runs and what does its work.
 
 mod connection;
+mod editor;
+mod routes;
+mod standard;
 
 use std::sync::Arc;
 
@@ -21,7 +24,7 @@ use crate::service::{Failure, Service};
 /// Replies that a stream may hold before its sender waits.
 const STREAM_AHEAD: usize = 4;
 
-fn respond<T>(outcome: Result<T, Failure>) -> Result<Response<T>> {
+pub(crate) fn respond<T>(outcome: Result<T, Failure>) -> Result<Response<T>> {
     Ok(Response::new(outcome?))
 }
 

@@ -19,7 +19,7 @@ use tokio::time::{sleep, timeout};
 use tracing::{Level, info, warn};
 
 use self::claim::{Anchor, Claim};
-pub use self::vitals::{Reason, Vitals};
+pub use self::vitals::{Activity, Reason, Vitals};
 use crate::grpc;
 use crate::service::Service;
 
