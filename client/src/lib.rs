@@ -1,12 +1,13 @@
 //! `arac`: parse the arguments, ask the daemon, print what it says.
 //!
-//! Invariant: the client links no parser and no store, and starts no thread, since an agent pays
+//! Invariant: the client links no parser and no store, and starts no thread for a question, since an agent pays
 //! for its start-up on every command. Held by `the_client_links_no_parser_and_no_store`.
 
 mod bridge;
 mod cli;
 mod commands;
 mod error;
+mod lsp;
 mod output;
 mod session;
 

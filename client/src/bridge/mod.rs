@@ -11,7 +11,7 @@
 mod input;
 mod link;
 mod methods;
-mod rpc;
+pub mod rpc;
 
 use std::collections::HashMap;
 use std::pin::pin;
@@ -20,6 +20,7 @@ use std::rc::Rc;
 use serde_json::Value;
 use tokio::task::{AbortHandle, JoinHandle, JoinSet, LocalSet, spawn_local};
 
+pub use self::input::host_died;
 pub use self::link::Link;
 use self::rpc::{Fault, Message};
 use crate::error::Result;

@@ -52,7 +52,7 @@ impl From<Value> for Message {
 pub struct Fault(Value);
 
 impl Fault {
-    fn new(code: i32, message: impl Into<String>) -> Fault {
+    pub fn new(code: i32, message: impl Into<String>) -> Fault {
         Fault(json!({ "code": code, "message": message.into() }))
     }
 

@@ -3,13 +3,17 @@
 
 mod cmd;
 mod daemon;
+mod doctor;
 mod edit;
 mod grep;
 mod guard;
 mod index;
+mod init;
+mod lsp;
 mod read;
 mod resources;
 mod serve;
+mod setup;
 mod warnings;
 
 use aracne_proto::version;
@@ -57,8 +61,18 @@ pub enum Command {
     UpdateFile(index::UpdateFile),
     /// Show what is indexed, what was skipped, and how changes are noticed
     Status(index::Status),
+    /// Answer a few questions, then connect an agent and build the index
+    Init(init::Init),
+    /// Connect agents to this repository, asking nothing
+    Setup(setup::Setup),
+    /// Take out all that setup put in
+    Disable(setup::Disable),
+    /// Check the installation and each agent's wiring, and say how to mend them
+    Doctor(doctor::Doctor),
     /// Serve MCP tools to an agent on stdin and stdout
     Serve(serve::Serve),
+    /// Be an editor's language server on stdin and stdout
+    Lsp(lsp::Lsp),
     /// Start, stop or inspect this repository's daemon
     #[command(subcommand)]
     Daemon(daemon::DaemonCommand),
@@ -87,9 +101,14 @@ impl Command {
             Command::Export(it) => it.run(session()?).await,
             Command::Scan(it) => it.run(shared).await,
             Command::CheckUpdates(it) => it.run(session()?).await,
-            Command::UpdateFile(it) => it.run(session()?).await,
+            Command::UpdateFile(it) => it.run(shared).await,
             Command::Status(it) => it.run(session()?).await,
+            Command::Init(it) => it.run(shared).await,
+            Command::Setup(it) => it.run(shared),
+            Command::Disable(it) => it.run(shared),
+            Command::Doctor(it) => it.run(shared).await,
             Command::Serve(it) => it.run(shared).await,
+            Command::Lsp(it) => it.run(shared).await,
             Command::Daemon(it) => it.run(shared).await,
             Command::Scanner(it) => it.run(shared).await,
             Command::Version if shared.json => {
@@ -108,5 +127,5 @@ impl Command {
 
 /// The exit code for a line that does not parse.
 pub fn misuse_exit_code(command: Option<&str>) -> i32 {
-    if matches!(command, Some("scan" | "grep" | "serve")) { 2 } else { 1 }
+    if matches!(command, Some("scan" | "grep" | "serve" | "setup" | "disable")) { 2 } else { 1 }
 }
