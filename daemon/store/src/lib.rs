@@ -5,7 +5,9 @@
 mod database;
 mod index;
 mod state;
+mod vectors;
 
 pub use database::Error;
 pub use index::{Batch, IndexStore, Table};
 pub use state::{Records, StateError, StateStore, StateTable};
+pub use vectors::VectorStore;
