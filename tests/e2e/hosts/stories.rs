@@ -30,7 +30,7 @@ in_each_host! {
     a_search_is_annotated_and_a_breaking_edit_is_told_once,
     cat_takes_an_id,
     a_window_names_line_ranges,
-    the_agent_and_its_sub_agent_read_over_mcp,
+    the_agent_and_its_sub_agent_call_our_tools,
     deny_and_ask_rules_still_hold,
     a_frozen_or_dead_daemon_changes_nothing,
     a_teammate_without_arac_sees_no_error,
@@ -86,7 +86,7 @@ fn a_window_names_line_ranges(host: Host) {
     seen.shows(0, &CONTEXT).shows(0, &["stock.py:1-3"]);
 }
 
-fn the_agent_and_its_sub_agent_read_over_mcp(host: Host) {
+fn the_agent_and_its_sub_agent_call_our_tools(host: Host) {
     let mut agent = Agent::new(host, shop(), json!({}));
     let llm = json!({ "<any>": { "main_agent": { "blocked_tools": ["grep"] } } });
     agent.connect(&json!({ "mode": "mcp", "preload_mcp_tools": true, "llm": llm }).to_string());

@@ -8,8 +8,8 @@ const BUSY_SETTINGS: &str = "\u{feff}{\r\n\t// Mine.\r\n\t\"zeta\": 1.50,\r\n\t\
     {\"matcher\": \"Bash\", \"hooks\": [{\"type\": \"command\", \"command\": \"lint\"}]}]},\r\n\t\"alpha\": [],\r\n}";
 
 fn lived_in() -> Repo {
-    let repo = checkout::<&[u8]>([
-        ("CLAUDE.md", b"# Aracne\r\n\r\nOur se\xf1al.\r\nGood Luck"),
+    let repo = checkout([
+        ("CLAUDE.md", b"# Aracne\r\n\r\nOur se\xf1al.\r\nGood Luck".as_slice()),
         ("AGENTS.md", b""),
         (".mcp.json", br#"{"mcpServers":{"other":{"command":"x","env":{"TOKEN":"hunter2"}}}}"#),
         (".opencode/opencode.jsonc", b"// Shared.\n{ \"permission\": \"ask\" /* always */ }\n"),

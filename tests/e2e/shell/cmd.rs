@@ -1,5 +1,7 @@
 //! `arac cmd`.
 
+use std::env::consts::EXE_SUFFIX;
+
 use super::{Agent, CART, printed, shop};
 use crate::harness::{Repo, Run};
 
@@ -38,6 +40,30 @@ class Cart:
     repo.run("cmd -- sed -n 10p cart.py")
         .shows("of add (cart.py:7-12) ⋯")
         .shows("## stock.hold (stock.py:4-7): ");
+}
+
+#[test]
+fn every_spelling_of_a_read_gives_the_same_answer() {
+    let repo = shop(INTERCEPTING);
+    // A served read runs no program, so an empty file stands in for each.
+    for program in ["cat", "less", "more", "bat", "head", "tail", "sed", "awk", "gawk", "mawk"] {
+        repo.write(repo.beside("bin").join(format!("{program}{EXE_SUFFIX}")), "");
+    }
+    let run =
+        |form: &str| Run::of(repo.command(&format!("cmd -- {form} cart.py")).env("PATH", repo.beside("bin")));
+    for (first, others) in [
+        ("cat", &["less", "more", "bat", "Get-Content", "Get-Content -LiteralPath"][..]),
+        ("head", &["head -10", "head -n10", "head --lines 10", "bat -r :10", "gawk NR<=10"]),
+        ("head -n 9", &["Get-Content -TotalCount 9", "Get-Content -First 9", "Get-Content -Head 9 -Path"]),
+        ("tail", &["tail -n +7", "tail --lines=10", "bat -r 7:", "mawk NR>=7", "Get-Content -Last 10"]),
+        ("sed -n 9,11p", &["sed --silent 9,11p", "bat --line-range 9:11", "bat --line-range=9:11"]),
+        ("tail -1", &["sed -n $p", "sed -n 16,$p"]),
+    ] {
+        let expected = run(first);
+        for form in others {
+            run(form).prints(expected.shows("```cart.py").stdout());
+        }
+    }
 }
 
 #[test]
