@@ -1,4 +1,4 @@
-//! All that differs between Unix and Windows in starting and reaching a daemon.
+//! All that differs between Unix and Windows in starting and reaching a daemon, and in ending a job.
 //!
 //! Invariant: only the user who started a daemon can connect to it, and a client connects only to
 //! a socket that nobody else could have put there.
@@ -6,6 +6,9 @@
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
+#[cfg_attr(unix, path = "tree_unix.rs")]
+#[cfg_attr(windows, path = "tree_windows.rs")]
+mod tree;
 
 use std::io;
 use std::path::Path;
@@ -16,8 +19,10 @@ use interprocess::local_socket::{GenericFilePath, ListenerOptions, ToFsName, tok
 pub use local::Stream;
 pub(crate) use os::fixed_socket;
 pub use os::{
-    FileIdentity, become_program, choose_socket, detach, open_own_file, termination, working_folder,
+    FileIdentity, become_program, choose_socket, detach, open_own_file, shell_exit_code, stdin_has_input,
+    termination, working_folder,
 };
+pub use tree::ProcessTree;
 
 /// Connects to a daemon's Unix socket or named pipe.
 pub async fn connect(socket: &Path) -> io::Result<Stream> {
