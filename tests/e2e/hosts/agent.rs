@@ -6,7 +6,6 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
 use std::{env, fs, thread};
 
 use serde_json::{Value, json};
@@ -23,9 +22,6 @@ const MOCK: &str = "http://127.0.0.1:8123";
 const NAMESPACE: [&str; 2] = ["--map-root-user", "--net"];
 /// Set, it makes a test fail where it would be skipped.
 const REQUIRED: &str = "ARACNE_REQUIRE_HOSTS";
-
-/// An agent takes a core and several hundred megabytes, so more at once would only be slower.
-static SEATS: [Mutex<()>; 2] = [const { Mutex::new(()) }; 2];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Host {
@@ -138,7 +134,6 @@ impl Agent {
 
     /// The model makes these calls, one a turn, and then ends every turn that it is given.
     pub fn converse(&self, calls: &[Value]) -> Seen {
-        let _seat = SEATS[self.host as usize].lock();
         let (program, arguments) = self.pick(
             (
                 "@anthropic-ai/claude-code-linux-x64/claude",
