@@ -26,6 +26,12 @@ impl From<aracne_proto::PlaceError> for Error {
     }
 }
 
+impl From<aracne_setup::Error> for Error {
+    fn from(error: aracne_setup::Error) -> Error {
+        Error::Failed(error.to_string())
+    }
+}
+
 impl From<tonic::Status> for Error {
     fn from(status: tonic::Status) -> Error {
         Error::Failed(if crate::session::is_lost(&status) {

@@ -13,7 +13,9 @@ fn linked_by(package: &str) -> Vec<String> {
 }
 
 fn is_heavy(name: &str) -> bool {
-    let daemons_own = name.starts_with("aracne-") && !["aracne-client", "aracne-proto"].contains(&name);
+    // `aracne-model` is there for the configuration, which `setup` follows.
+    let light = ["aracne-client", "aracne-proto", "aracne-shims", "aracne-setup", "aracne-model"];
+    let daemons_own = name.starts_with("aracne-") && !light.contains(&name);
     daemons_own || ["tree-sitter", "redb", "rayon", "notify"].iter().any(|heavy| name.starts_with(heavy))
 }
 
@@ -24,4 +26,11 @@ fn the_client_links_no_parser_and_no_store() {
 
     let server = linked_by("aracne-server");
     assert!(["tree-sitter", "redb"].iter().all(|name| server.contains(&name.to_string()) && is_heavy(name)));
+}
+
+#[test]
+fn the_hook_links_no_argument_parser_either() {
+    let linked = linked_by("aracne-shims");
+    assert!(linked.contains(&"tonic".to_owned()));
+    assert_eq!(linked.iter().find(|name| is_heavy(name) || name.starts_with("clap")), None);
 }

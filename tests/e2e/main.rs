@@ -1,14 +1,17 @@
 //! End-to-end tests: the real binaries, run as a user runs them. Each module is one subject.
 
 pub mod harness;
+pub mod hosts;
 
 mod api;
 mod architecture;
 mod command_line;
 mod configuration;
 mod daemon_life;
+mod descriptions;
 mod edit;
 mod edit_safety;
+mod editors;
 mod freshness;
 mod grep;
 mod grep_against_rg;
@@ -19,6 +22,7 @@ mod mcp;
 mod random_edits;
 mod read;
 mod read_context;
+mod setup;
 mod shell;
 mod stored_state;
 mod warning_history;

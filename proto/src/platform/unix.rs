@@ -1,8 +1,9 @@
 //! Linux, macOS and the BSDs.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
-use std::os::unix::process::CommandExt;
+use std::os::fd::AsFd;
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::{env, io};
@@ -115,4 +116,15 @@ impl FileIdentity {
 /// The canonical working folder, which is how the kernel gives it.
 pub fn working_folder() -> io::Result<PathBuf> {
     env::current_dir()
+}
+
+/// Whether stdin is a pipe or a file, as opposed to a terminal or nothing.
+pub fn stdin_has_input() -> bool {
+    let stdin = io::stdin().as_fd().try_clone_to_owned().map(File::from);
+    stdin.and_then(|it| it.metadata()).is_ok_and(|it| !it.file_type().is_char_device())
+}
+
+/// What a shell would put in `$?`.
+pub fn shell_exit_code(status: ExitStatus) -> i32 {
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0))
 }

@@ -91,3 +91,13 @@ impl FileIdentity {
 pub fn working_folder() -> io::Result<PathBuf> {
     dunce::canonicalize(env::current_dir()?)
 }
+
+/// Whether stdin is a pipe or a file, as opposed to a console.
+pub fn stdin_has_input() -> bool {
+    !io::IsTerminal::is_terminal(&io::stdin())
+}
+
+/// What a shell would put in `$LASTEXITCODE`.
+pub fn shell_exit_code(status: ExitStatus) -> i32 {
+    status.code().unwrap_or(1)
+}

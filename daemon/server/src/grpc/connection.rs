@@ -10,7 +10,6 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::task::Poll;
 
-use aracne_proto::v1::aracne_server::AracneServer;
 use aracne_proto::version;
 use hyper::body::Incoming;
 use hyper::server::conn::http2;
@@ -20,12 +19,10 @@ use hyper_util::rt::{TokioExecutor, TokioIo};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tonic::Status;
 use tonic::body::Body;
-use tonic::codegen::Service as _;
 
+use super::routes::route;
 use crate::life::{Reason, Vitals};
 use crate::service::{Failure, Service};
-
-const LARGEST_REQUEST: usize = 64 << 20;
 
 /// Serves `stream` until its client hangs up or the daemon leaves.
 pub async fn serve(stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static, service: Arc<Service>) {
@@ -45,8 +42,7 @@ async fn answer(service: Arc<Service>, request: Request<Incoming>) -> Result<Res
         return Ok(version::leaving(reason.words()).into_http());
     }
     let _activity = service.vitals.begin_request();
-    let mut server = AracneServer::from_arc(service).max_decoding_message_size(LARGEST_REQUEST);
-    unless_it_panics(server.call(request))
+    unless_it_panics(route(service, request))
         .await
         .unwrap_or_else(|| Ok(Status::from(Failure::Panicked).into_http()))
 }
