@@ -21,6 +21,7 @@ mod statistics;
 mod text;
 
 pub use describe::subject_of;
+pub use export::Properties;
 pub use grep::{
     DeclarationHit, DeclarationSearch, FileMatches, GrepMode, GrepRequest, Group, Matches, Row, RowKind,
     Skipped, Tier,

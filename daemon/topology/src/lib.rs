@@ -15,4 +15,4 @@ pub use graph::{
     SymbolRef,
 };
 pub use update::{Change, Delta};
-pub use view::{Decl, Edge, Finding, Reference, Resource, id_tokens};
+pub use view::{Decl, Edge, Finding, Reference, Resource, id_tokens, outside_edge, reference_edge};

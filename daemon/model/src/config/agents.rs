@@ -51,6 +51,25 @@ choice! {
         Grep,
         Edit,
         Write,
+        Search,
+        Verify,
+        LedgerLog,
+        LedgerList,
+        BuildStart,
+        BuildStatus,
+        BuildResult,
+        BuildCancel,
+        Outline,
+        Refs,
+        Calls,
+        Graph,
+        Context,
+        Preflight,
+        Impact,
+        Metrics,
+        Cycles,
+        Findings,
+        Status,
         #[serde(rename = "@analysis")]
         AnalysisGroup,
         #[serde(rename = "@memory")]
@@ -76,6 +95,10 @@ choice! {
 pub enum Plugin {
     #[serde(rename = "edit-update-db-plugin")]
     EditUpdateDb,
+    #[serde(rename = "impact-before-edit")]
+    ImpactBeforeEdit,
+    #[serde(rename = "verify-on-stop")]
+    VerifyOnStop,
 }
 
 impl Llm {

@@ -4,17 +4,23 @@
 //! wrong value is an error that names the file, the line and the key. Nothing here touches the disk.
 
 mod agents;
+mod build;
 mod descriptions;
+mod embeddings;
 mod parse;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 use serde::{Deserialize, Serialize};
 
 pub use crate::ResourceKind;
 pub use agents::{Agent, BlockedTool, Harness, HarnessAgents, Llm, McpTool, Plugin};
+pub use build::Build;
 pub use descriptions::{Descriptions, Lazy, Provider};
+pub use embeddings::{EmbeddingProvider, Embeddings};
 pub use parse::ConfigError;
+pub use verify::{Layer, Policies, Verify};
 
 /// Where the configuration lives, relative to the root.
 pub const CONFIG_PATH: &str = ".aracne/config.json";
@@ -65,9 +71,12 @@ section! {
         grep: Grep = Grep::default(),
         terminal: Terminal = Terminal::default(),
         descriptions: Descriptions = Descriptions::default(),
+        embeddings: Embeddings = Embeddings::default(),
+        build: Build = Build::default(),
         viz: Viz = Viz::default(),
         paths: Vec<PathRule> = Vec::new(),
         llm: Llm = Llm::default(),
+        verify: Verify = Verify::default(),
     }
 }
 

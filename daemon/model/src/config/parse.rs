@@ -59,11 +59,17 @@ impl Config {
             fault.path.push(Segment::Seq { index });
             return Err(fault);
         }
+        if let Some((index, cause)) = self.verify.faulty_layer() {
+            let mut fault = Fault::at("verify.layers", &cause);
+            fault.path.push(Segment::Seq { index });
+            return Err(fault);
+        }
         let descriptions = &self.descriptions;
         let rules = [
             (self.read.kinds.is_empty(), "read.kinds", "must name at least one kind"),
             (self.read.max_file_size == 0, "read.max_file_size", "must be at least 1"),
             (self.daemon.idle_minutes < 0.0, "daemon.idle_minutes", "must not be negative"),
+            (self.embeddings.idle_minutes < 0.0, "embeddings.idle_minutes", "must not be negative"),
             (self.scanner.update_frequency == 0, "scanner.update_frequency", "must be at least 1"),
             (
                 descriptions.provider == Some(Provider::Cli) && descriptions.cli_provider_command.is_none(),

@@ -52,6 +52,11 @@ impl Texts {
         self.names[id.index()]
     }
 
+    /// The name of each text: a quick way to tell that a file never spells something.
+    pub fn names(&self) -> &[Name] {
+        &self.names
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.joined.shrink_to_fit();
         self.ends.shrink_to_fit();

@@ -166,7 +166,7 @@ fn distinct(edges: Vec<Edge<'_>>) -> Vec<Edge<'_>> {
 }
 
 /// The edge that a reference makes. One to a field or a nested function makes none.
-fn reference_edge(role: Role, target: Decl<'_>) -> Option<(EdgeKind, Decl<'_>, Confidence)> {
+pub fn reference_edge(role: Role, target: Decl<'_>) -> Option<(EdgeKind, Decl<'_>, Confidence)> {
     let node = target.at(target.file.facts.node_of(target.id)?);
     let kind = match (role, node.kind()) {
         (Role::Imports, _) => EdgeKind::ImportsModule,
@@ -184,7 +184,7 @@ fn reference_edge(role: Role, target: Decl<'_>) -> Option<(EdgeKind, Decl<'_>, C
     Some((kind, node, if role == Role::PossibleCall { Confidence::Possible } else { Confidence::Resolved }))
 }
 
-fn outside_edge(role: Role, target: Resource<'_>) -> EdgeKind {
+pub fn outside_edge(role: Role, target: Resource<'_>) -> EdgeKind {
     match (role, target) {
         (Role::Imports, Resource::Package(_)) => EdgeKind::ImportsPackage,
         (Role::Imports, _) => EdgeKind::ImportsDependency,

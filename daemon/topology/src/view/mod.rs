@@ -8,7 +8,7 @@ mod ids;
 mod references;
 mod resource;
 
-pub use edges::Edge;
+pub use edges::{Edge, outside_edge, reference_edge};
 pub use findings::Finding;
 pub use ids::id_tokens;
 pub(crate) use ids::plain_id;
