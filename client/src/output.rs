@@ -19,6 +19,14 @@ pub fn note(text: impl AsRef<str>) {
     let _ = io::stderr().write_all(text.as_ref().as_bytes());
 }
 
+/// Asks on stderr. Anything but a yes is a no.
+pub fn confirm(question: &str) -> Result<bool> {
+    note(format!("{question} [y/N] "));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).map_err(Error::cannot("read the answer"))?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
 /// Prints the daemon's answer and returns its exit code.
 pub fn show(rendered: Option<Rendered>) -> Result<i32> {
     let rendered = rendered.ok_or_else(|| Error::Failed("the daemon's reply is empty".to_owned()))?;

@@ -45,6 +45,8 @@ macro_rules! services {
 
 services! {
     aracne: aracne_client::AracneClient,
+    analysis: analysis_client::AnalysisClient,
+    viz: viz_client::VizClient,
     builds: builds_client::BuildsClient,
     gates: gates_client::GatesClient,
     editor: editor_client::EditorClient,

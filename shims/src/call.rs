@@ -15,6 +15,8 @@ use serde::Deserialize;
 
 /// The daemon takes no larger request.
 const MAX_EVENT_BYTES: u64 = 63 << 20;
+/// A stop may run type checkers. `arac setup` gives the harness a longer limit still.
+const STOP_PATIENCE_MS: u32 = 590_000;
 const GUARD_LOG: &str = "ARACNE_GUARD_LOG";
 
 pub struct Call {
@@ -35,7 +37,8 @@ pub fn read_event() -> Option<Vec<u8>> {
 }
 
 impl Call {
-    /// Nothing if the event is malformed, or its project was never set up.
+    /// Nothing if the event is malformed, or its project was never set up. Only an event with a limit
+    /// of its own has its `patience_ms` set.
     pub fn new(harness: Harness, event: Vec<u8>) -> Option<Call> {
         let envelope: Envelope = serde_json::from_slice(&event).ok()?;
         if envelope.hook_event_name.is_empty() {
@@ -48,9 +51,10 @@ impl Call {
         let variables = env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let environment: HashMap<_, _> = variables.collect();
+        let patience_ms = if envelope.hook_event_name == "Stop" { STOP_PATIENCE_MS } else { 0 };
         Some(Call {
             place,
-            request: HookRequest { harness: harness.into(), event, environment, patience_ms: 0 },
+            request: HookRequest { harness: harness.into(), event, environment, patience_ms },
         })
     }
 

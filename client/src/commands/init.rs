@@ -3,13 +3,14 @@
 use std::io::{self, IsTerminal};
 
 use aracne_proto::Hints;
-use aracne_proto::v1::ScanRequest;
+use aracne_proto::v1::{ScanRequest, TrustGrant};
 use aracne_setup::plan::{Goal, Plan};
 use aracne_setup::wizard::{self, Answers};
 use aracne_setup::{Site, Stage, is_home, load_config};
 use clap::Args;
 
-use super::setup;
+use super::sweep::Generate;
+use super::{setup, trust};
 use crate::cli::Shared;
 use crate::error::{Error, Result};
 use crate::output;
@@ -30,7 +31,8 @@ impl Init {
             let advice = "init needs a terminal; `arac setup` connects an agent without asking anything";
             return Err(Error::Failed(advice.to_owned()));
         }
-        let session = Session::at(shared, Hints { root: shared.root.as_deref(), db: None, creates: true })?;
+        let mut session =
+            Session::at(shared, Hints { root: shared.root.as_deref(), db: None, creates: true })?;
         let root = &session.place.root;
         if is_home(root) {
             let advice = "this is your home folder: run init in a project, or `arac setup --global` here";
@@ -44,23 +46,28 @@ impl Init {
 
         let mut stage = Stage::default();
         let config = answers.save(root, &mut stage)?;
+        let is_own_address = config.descriptions.base_url.is_none();
         let site = if self.global { Site::global(config)? } else { Site::project(root, config)? };
         let mut plan = Plan::new(&site, stage, answers.hosts, Goal::Connect)?;
         plan.notes.extend(missing_programs);
         setup::connect(&plan, Some(&session.place))?;
 
         let scan = ScanRequest { caller: session.caller(), ..ScanRequest::default() };
-        output::show(session.ask(async |daemon| daemon.scan(scan.clone()).await).await?.rendered)?;
+        output::show(session.call(async |daemon| daemon.scan(scan.clone()).await).await?.rendered)?;
         output::print("\n")?;
         setup::report(&plan, answers.hosts, false, shared.json)?;
-        if answers.has_describer() {
-            start_describing(answers.describes_now())?;
+        // A cloned repository may bring an address, or another command, that the questions never showed.
+        let was_shown = |grant: &TrustGrant| grant.purpose == "descriptions" && is_own_address;
+        let described = match trust::consent(&mut session, was_shown).await {
+            Ok(_) if answers.describes_now() => Generate::default().sweep(&mut session).await,
+            outcome => outcome,
+        };
+        if let Err(error) = described {
+            output::note(format!(
+                "arac: {error}\nLater, run `arac trust` and `arac descriptions generate`.\n"
+            ));
         }
+        session.close().await;
         Ok(0)
     }
-}
-
-/// The user has just chosen the provider themselves, and the index is built.
-fn start_describing(now: bool) -> Result<()> {
-    output::print(if now { "To describe the code, run `arac descriptions generate`.\n" } else { "" })
 }

@@ -1,8 +1,10 @@
 //! The commands. Each has a module with its flags, its examples and a `run` that asks the daemon;
 //! adding one takes that module, a variant of [`Command`] and a line in [`Command::run`].
 
+mod analysis;
 mod cmd;
 mod daemon;
+mod descriptions;
 mod doctor;
 mod edit;
 mod grep;
@@ -14,6 +16,9 @@ mod read;
 mod resources;
 mod serve;
 mod setup;
+mod sweep;
+mod trust;
+mod viz;
 mod warnings;
 
 use aracne_proto::version;
@@ -32,6 +37,26 @@ pub enum Command {
     Read(read::Read),
     /// Search names, descriptions and text
     Grep(grep::Grep),
+    /// List a file's declarations, with their signatures
+    Outline(analysis::Outline),
+    /// List every use of a declaration
+    Refs(analysis::Refs),
+    /// Show a function's callers and callees, or the call path to another
+    Calls(analysis::Calls),
+    /// Print the graph of files, or that around one declaration
+    Graph(analysis::Graph),
+    /// Say what to know before working somewhere, or map the repository
+    Context(analysis::Context),
+    /// Before an edit, show the call sites, layer rules and risk
+    Preflight(analysis::Preflight),
+    /// Show what a change reaches, and which tests to run
+    Impact(analysis::Impact),
+    /// Show each package's coupling and public size
+    Metrics(analysis::Metrics),
+    /// List the files or packages that import each other
+    Cycles(analysis::Cycles),
+    /// List what is wrong or suspect, gravest first
+    Findings(analysis::Findings),
     /// Replace strings in files, all or none, and show what that breaks
     Edit(edit::Edit),
     /// Create or overwrite a file, and show what that breaks
@@ -45,6 +70,13 @@ pub enum Command {
     Cmd(cmd::Cmd),
     /// Answer an event of an agent's harness
     Guard(guard::Guard),
+    /// Have a model write one-line descriptions, and share or delete them
+    #[command(subcommand)]
+    Descriptions(descriptions::DescriptionsCommand),
+    /// Set one resource's description
+    UpdateDescription(descriptions::UpdateDescription),
+    /// Allow the commands and addresses that this repository's configuration names
+    Trust(trust::Trust),
     /// List the graph's resources
     #[command(subcommand)]
     Resource(resources::ResourceCommand),
@@ -73,6 +105,9 @@ pub enum Command {
     Serve(serve::Serve),
     /// Be an editor's language server on stdin and stdout
     Lsp(lsp::Lsp),
+    /// Show a live map of the repository in the browser
+    #[command(subcommand, hide = !viz::IS_BUILT)]
+    Viz(viz::VizCommand),
     /// Start, stop or inspect this repository's daemon
     #[command(subcommand)]
     Daemon(daemon::DaemonCommand),
@@ -90,12 +125,25 @@ impl Command {
         match self {
             Command::Read(it) => it.run(session()?).await,
             Command::Grep(it) => it.run(session()?).await,
+            Command::Outline(it) => it.run(session()?).await,
+            Command::Refs(it) => it.run(session()?).await,
+            Command::Calls(it) => it.run(session()?).await,
+            Command::Graph(it) => it.run(session()?).await,
+            Command::Context(it) => it.run(session()?).await,
+            Command::Preflight(it) => it.run(session()?).await,
+            Command::Impact(it) => it.run(session()?).await,
+            Command::Metrics(it) => it.run(session()?).await,
+            Command::Cycles(it) => it.run(session()?).await,
+            Command::Findings(it) => it.run(session()?).await,
             Command::Edit(it) => it.run(session()?).await,
             Command::Write(it) => it.run(session()?).await,
             Command::Undo(it) => it.run(session()?).await,
             Command::Warnings(it) => it.run(session()?).await,
             Command::Cmd(it) => it.run(shared).await,
             Command::Guard(it) => it.run(shared).await,
+            Command::Descriptions(it) => it.run(session()?).await,
+            Command::UpdateDescription(it) => it.run(session()?).await,
+            Command::Trust(it) => it.run(session()?).await,
             Command::Resource(it) => it.run(session()?).await,
             Command::Node(it) => it.run(session()?).await,
             Command::Export(it) => it.run(session()?).await,
@@ -109,6 +157,7 @@ impl Command {
             Command::Doctor(it) => it.run(shared).await,
             Command::Serve(it) => it.run(shared).await,
             Command::Lsp(it) => it.run(shared).await,
+            Command::Viz(it) => it.run(shared).await,
             Command::Daemon(it) => it.run(shared).await,
             Command::Scanner(it) => it.run(shared).await,
             Command::Version if shared.json => {
@@ -127,5 +176,9 @@ impl Command {
 
 /// The exit code for a line that does not parse.
 pub fn misuse_exit_code(command: Option<&str>) -> i32 {
-    if matches!(command, Some("scan" | "grep" | "serve" | "setup" | "disable")) { 2 } else { 1 }
+    if matches!(command, Some("descriptions" | "scan" | "grep" | "serve" | "setup" | "disable")) {
+        2
+    } else {
+        1
+    }
 }

@@ -152,10 +152,7 @@ fn confirm(plan: &Plan) -> Result<bool> {
     if plan.stage.changes().next().is_none() {
         return Ok(true);
     }
-    output::note(format!("{}Go ahead? [y/N] ", listing(plan)));
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer).map_err(Error::cannot("read the answer"))?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    output::confirm(&format!("{}Go ahead?", listing(plan)))
 }
 
 pub fn report(plan: &Plan, hosts: &[Host], dry_run: bool, as_json: bool) -> Result<i32> {

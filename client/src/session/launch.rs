@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 
 /// Long enough for a stopping daemon to save a large index.
 const PATIENCE: Duration = Duration::from_secs(45);
+const SECRET_WORDS: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASSWORD"];
 
 /// The `aracd` beside this program, aimed at `place`.
 pub fn aracd(place: &Place) -> Result<Command> {
@@ -82,6 +83,11 @@ pub async fn connect_or_start(place: &Place) -> Result<Client> {
             return Err(Error::cannot("reach the daemon")(error));
         } else if !lived {
             let mut command = aracd(place)?;
+            // Keys come with each request, and `ps e` would show these for as long as the daemon lives.
+            let is_secret = |name: &str| SECRET_WORDS.iter().any(|word| name.contains(word));
+            for (name, _) in std::env::vars_os().filter(|(name, _)| is_secret(&name.to_string_lossy())) {
+                command.env_remove(name);
+            }
             platform::detach(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()));
             spawned =
                 Some(tokio::process::Command::from(command).spawn().map_err(Error::cannot("start aracd"))?);

@@ -71,7 +71,11 @@ impl Session {
 
     pub fn caller(&self) -> Option<Caller> {
         let working_folder = self.working_folder.to_string_lossy().into_owned();
-        Some(Caller { form: self.form.into(), working_folder })
+        Some(Caller {
+            form: self.form.into(),
+            working_folder,
+            environment: aracne_proto::environment::encoded(),
+        })
     }
 
     /// Makes one [`call`](Session::call) and closes the session.
@@ -119,11 +123,10 @@ impl Session {
         }
     }
 
-    /// Lets a session that outlives its child start another.
-    pub fn forget_dead_child(&mut self) {
-        if self.child.take_if(|child| !matches!(child.try_wait(), Ok(None))).is_some() {
-            self.client = None;
-        }
+    /// Hangs up on the child, so that the next call starts another. Says whether there was one.
+    pub fn abandon_child(&mut self) -> bool {
+        self.client = None;
+        self.child.take().is_some()
     }
 
     pub async fn connected(&mut self) -> Result<Client> {

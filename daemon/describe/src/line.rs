@@ -10,7 +10,7 @@ pub fn plain(text: &str) -> String {
         match character {
             // A terminal's escape sequence goes whole, or its tail would remain as `[31m`.
             '\u{1b}' if rest.as_str().starts_with('[') => {
-                drop(rest.by_ref().skip(1).find(|it| ('@'..='~').contains(it)))
+                rest.by_ref().skip(1).find(|it| ('@'..='~').contains(it));
             }
             '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}' => {}
             '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}' => {}

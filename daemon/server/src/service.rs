@@ -6,6 +6,7 @@
 use std::io;
 use std::sync::Arc;
 
+use aracne_describe::{Descriptions, Filler};
 use aracne_edit::Editor;
 use aracne_guard::Guard;
 use aracne_indexer::{Indexer, Observer, Options, View};
@@ -25,8 +26,11 @@ pub struct Service {
     pub place: Place,
     pub indexer: Indexer,
     pub state: Arc<StateStore>,
+    pub analyses: aracne_analysis::Cache,
     pub editor: Editor,
     pub warnings: Arc<Warnings>,
+    pub descriptions: Arc<Descriptions>,
+    pub filler: Arc<Filler>,
     pub feed: Feed,
     pub guard: Guard,
     pub vitals: Arc<Vitals>,
@@ -54,16 +58,20 @@ impl Service {
             tracing::warn!(%error, "cannot check for a change that was cut short");
         }
         let warnings = Warnings::open(state.clone())?;
+        let descriptions = Descriptions::open(state.clone())?;
         let feed = Feed::default();
-        let observer = Some(observer(warnings.clone(), feed.clone()));
+        let observer = Some(observer(descriptions.clone(), warnings.clone(), feed.clone()));
         let indexer =
             Indexer::open(Options { root: place.root.clone(), state: place.state.clone(), observer })?;
         Ok(Arc::new(Service {
             place,
             indexer,
             state,
+            analyses: aracne_analysis::Cache::default(),
             editor,
             warnings,
+            descriptions,
+            filler: Arc::default(),
             feed,
             guard: Guard::default(),
             vitals,
@@ -72,6 +80,7 @@ impl Service {
 
     /// Returns once all that is kept is on disk. History goes first: it cannot be worked out again.
     pub fn flush(&self) {
+        self.descriptions.flush();
         self.warnings.flush();
         self.indexer.flush();
     }
@@ -123,8 +132,9 @@ impl Service {
     }
 }
 
-fn observer(warnings: Arc<Warnings>, feed: Feed) -> Observer {
+fn observer(descriptions: Arc<Descriptions>, warnings: Arc<Warnings>, feed: Feed) -> Observer {
     Box::new(move |old, new, delta| {
+        descriptions.observe(old, new, delta);
         let is_first = old.revision == 0 && old.graph.files().next().is_none();
         warnings.observe(&Step { old: &old.graph, new: &new.graph, delta, sources: new, is_first });
         feed.observe(old, new, delta);

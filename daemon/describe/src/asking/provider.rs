@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use aracne_model::config::{CONFIG_PATH, Config, Provider};
-use aracne_remote::{Environment, Grant, Secret, Trust};
+use aracne_remote::{Environment, Grant, Secret, Trust, providers};
 
 use super::command::{IS_DESCRIBER, Program};
 use super::wire::{Api, usual};
@@ -60,6 +60,7 @@ impl Describer {
             return Describer::command(&grant.command.unwrap_or_default(), root, environment);
         };
         let key = grant.key_variable.as_deref().and_then(|name| environment.secret(name));
+        let key = key.or_else(|| providers::saved_key(&base_url));
         // A server of one's own often takes no key.
         let needs_key = config.descriptions.base_url.is_none() || config.descriptions.api_key_env.is_some();
         if let Some(name) = grant.key_variable.filter(|_| needs_key && key.is_none()) {

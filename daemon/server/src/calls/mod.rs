@@ -2,18 +2,25 @@
 //!
 //! A new call is a function here, a line in `grpc/mod.rs`, and its messages in `aracne.proto`.
 
+pub mod analysis;
+pub mod descriptions;
 pub mod edit;
 pub mod editor;
 pub mod export;
 pub mod grep;
 pub mod hook;
+pub mod lazy;
 pub mod progress;
 pub mod read;
 pub mod resources;
 pub mod scan;
 pub mod shell;
 pub mod status;
+pub mod sweep;
+pub mod trust;
 pub mod updates;
+#[cfg(feature = "viz")]
+pub mod viz;
 pub mod warnings;
 
 use std::path::Path;

@@ -1,22 +1,27 @@
 //! `aracne.v1` over the service: for each call, where it runs and what does its work.
 
+mod analysis;
 mod connection;
+mod descriptions;
 mod editor;
 mod routes;
 mod standard;
+mod viz;
 
 use std::sync::Arc;
 
+use aracne_describe::{Filler, IS_DESCRIBER};
 use aracne_indexer::View;
 use aracne_proto::v1::aracne_server::Aracne;
 use aracne_proto::v1::*;
+use aracne_remote::Environment;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Result};
 
 pub use self::connection::serve;
 use crate::calls::{
-    edit, export, grep, hook, progress, read, resources, scan, shell, status, updates, warnings,
+    edit, export, grep, hook, lazy, progress, read, resources, scan, shell, status, updates, warnings,
 };
 use crate::life::Reason;
 use crate::service::{Failure, Service};
@@ -34,14 +39,18 @@ impl Aracne for Service {
         respond(Ok(PingReply {}))
     }
 
-    async fn read(self: Arc<Self>, request: Request<ReadRequest>) -> Result<Response<ReadReply>> {
+    async fn read(self: Arc<Self>, mut request: Request<ReadRequest>) -> Result<Response<ReadReply>> {
+        let variables = lazy::variables_of(&mut request.get_mut().caller);
         let is_quick = read::is_quick(&self.indexer.latest(), request.get_ref());
         let question = move |_: &Service, view: &View| read::read(view, request.get_ref());
-        respond(if is_quick { self.quick(question).await } else { self.slow(question).await })
+        respond(lazy::answer(self, is_quick, variables, question).await)
     }
 
-    async fn grep(self: Arc<Self>, request: Request<GrepRequest>) -> Result<Response<GrepReply>> {
-        respond(self.slow(move |_, view| grep::grep(view, request.get_ref())).await)
+    async fn grep(self: Arc<Self>, mut request: Request<GrepRequest>) -> Result<Response<GrepReply>> {
+        let variables = lazy::variables_of(&mut request.get_mut().caller);
+        respond(
+            lazy::answer(self, false, variables, move |_, view| grep::grep(view, request.get_ref())).await,
+        )
     }
 
     async fn list_resources(
@@ -133,17 +142,26 @@ impl Aracne for Service {
         respond(Ok(stream.into()))
     }
 
-    async fn shell(self: Arc<Self>, request: Request<ShellRequest>) -> Result<Response<ShellReply>> {
-        respond(self.slow(move |_, view| shell::shell(view, request.get_ref())).await)
+    async fn shell(self: Arc<Self>, mut request: Request<ShellRequest>) -> Result<Response<ShellReply>> {
+        let variables = lazy::variables_of(&mut request.get_mut().caller);
+        respond(
+            lazy::answer(self, false, variables, move |_, view| shell::shell(view, request.get_ref())).await,
+        )
     }
 
     async fn hook(self: Arc<Self>, request: Request<HookRequest>) -> Result<Response<HookReply>> {
+        let variables = &request.get_ref().environment;
+        if variables.contains_key(IS_DESCRIBER) {
+            return respond(Ok(HookReply::default()));
+        }
+        let may_fill = Filler::is_wanted(&self.indexer.latest().config);
+        let environment = if may_fill { variables.iter().collect() } else { Environment::default() };
         let Some(event) = aracne_guard::Event::parse(request.into_inner(), &self.place.root) else {
             return respond(Ok(HookReply::default()));
         };
         let is_quick = event.is_quick(&self.indexer.latest().config);
         let question = move |service: &Service, view: &View| hook::hook(service, view, &event);
-        respond(if is_quick { self.quick(question).await } else { self.slow(question).await })
+        respond(lazy::answer_at_once(self, is_quick, environment, question).await)
     }
 
     async fn list_tools(

@@ -25,7 +25,11 @@ pub async fn route(service: Arc<Service>, request: Request<Incoming>) -> Result<
     }
     services! {
         aracne_server::AracneServer,
+        analysis_server::AnalysisServer,
+        consent_server::ConsentServer,
+        descriptions_server::DescriptionsServer,
         editor_server::EditorServer,
+        viz_server::VizServer,
     }
     super::standard::route(service.vitals.clone(), request).await
 }

@@ -118,6 +118,7 @@ async fn finish(service: &Service, mut connections: JoinSet<()>) -> ! {
         warn!("gave up on saving the index");
         process::exit(1);
     });
+    service.filler.stop();
     let _ = timeout(FINISH_WITHIN, async { while connections.join_next().await.is_some() {} }).await;
     // Saving under a root that has gone would bring its folder back, or write into a stranger's.
     if reason != Some(Reason::ParentLeft) && service.vitals.root_is_in_place() {

@@ -4,7 +4,9 @@
 //! reference in `docs/mcp.md` are derived from that type, and it answers through the gRPC call of
 //! the matching command, so the two cannot differ.
 
+mod analysis;
 mod definition;
+mod describing;
 mod editing;
 mod profile;
 mod reading;
@@ -29,9 +31,22 @@ static TOOLS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         // One line a tool.
         define::<reading::Read>(),
         define::<editing::WarningsList>(),
+        define::<describing::UpdateDescription>(),
+        define::<describing::NodeListNoDescription>(),
         define::<reading::Grep>(),
         define::<editing::Edit>(),
         define::<editing::Write>(),
+        define::<analysis::Outline>(),
+        define::<analysis::Refs>(),
+        define::<analysis::Calls>(),
+        define::<analysis::Graph>(),
+        define::<analysis::Context>(),
+        define::<analysis::Preflight>(),
+        define::<analysis::Impact>(),
+        define::<analysis::Metrics>(),
+        define::<analysis::Cycles>(),
+        define::<analysis::Findings>(),
+        define::<analysis::Status>(),
     ]
 });
 
