@@ -29,7 +29,7 @@ impl Key {
 pub(crate) fn extract(dialect: &Dialect, bytes: &[u8]) -> Extraction {
     match crate::contain(|| aracne_languages::extract(dialect, bytes)) {
         // A copy is tight. The allocator does not shrink a block that stays more than half full.
-        Ok(Ok(facts)) => Ok(Arc::new(facts.clone())),
+        Ok(Ok(facts)) => Ok(crate::memory::lasting(|| Arc::new(facts.clone()))),
         Ok(Err(skip)) => Err(skip.0.into()),
         Err(panic) => Err(format!("the {} extractor failed: {panic}", dialect.label).into()),
     }

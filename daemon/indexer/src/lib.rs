@@ -9,9 +9,11 @@ mod background;
 mod changes;
 mod extraction;
 mod memory;
+mod recent;
 mod restore;
 mod saver;
 mod settings;
+mod sieve;
 mod source;
 mod status;
 mod view;
@@ -112,11 +114,12 @@ impl Indexer {
             saver: Saver::new(&state),
         });
         let writer = Arc::new(Mutex::new(Writer::new(shared.clone(), observer)?));
+        let recent = shared.published.load().recent.clone();
         let mut indexer = Self {
             shared,
             writer,
             answered: AtomicBool::new(false),
-            janitor: Janitor::start()?,
+            janitor: Janitor::start(move || recent.trim_for_idleness())?,
             threads: Vec::new(),
         };
 
@@ -124,6 +127,8 @@ impl Indexer {
         indexer.spawn("follower", move || background::follow_events(&shared, &writer))?;
         let shared = indexer.shared.clone();
         indexer.spawn("saver", move || shared.saver.run(&shared.counters))?;
+        let (shared, sieve) = (indexer.shared.clone(), indexer.latest().sieve.clone());
+        indexer.spawn("sifter", move || sieve.run(|| shared.published.load_full()))?;
         Ok(indexer)
     }
 
@@ -216,6 +221,7 @@ impl Drop for Indexer {
         self.shared.counters.cancel();
         self.shared.monitor.close();
         self.shared.saver.stop();
+        self.latest().sieve.stop();
         for thread in self.threads.drain(..) {
             let _ = thread.join();
         }

@@ -2,7 +2,7 @@
 //!
 //! Invariant: all of the snapshot is restored or none of it, since files' resolutions refer to each other.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use aracne_model::ContentHash;
 use aracne_store::{IndexStore, Table};
@@ -12,9 +12,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::View;
 use crate::extraction::{Extraction, Key};
 use crate::source::Source;
+use crate::{View, memory};
 
 /// A row of the files table, whose key is the root-relative path.
 #[derive(Serialize, Deserialize)]
@@ -54,11 +54,11 @@ fn load(store: &mut IndexStore, empty: &View) -> Option<View> {
     }
     let extractions: FxHashMap<Key, Extraction> = facts
         .into_par_iter()
-        .map(|(key, value)| Some((decode(&key)?, decode(&value)?)))
+        .map(|(key, value)| Some((decode(&key)?, memory::lasting(|| decode(&value))?)))
         .collect::<Option<_>>()?;
     let records: Vec<(Arc<str>, FileRecord)> = files
         .into_par_iter()
-        .map(|(key, value)| Some((str::from_utf8(&key).ok()?.into(), decode(&value)?)))
+        .map(|(key, value)| Some((str::from_utf8(&key).ok()?.into(), memory::lasting(|| decode(&value))?)))
         .collect::<Option<_>>()?;
 
     let mut view = empty.clone();
@@ -67,7 +67,7 @@ fn load(store: &mut IndexStore, empty: &View) -> Option<View> {
         if let Some((content, size, stamp)) = record.read {
             let dialect = aracne_languages::classify(&path)?;
             let extraction = extractions.get(&Key::new(content, dialect))?.clone();
-            let source = Source { dialect, content, size, stamp, extraction, bytes: OnceLock::new() };
+            let source = Source { dialect, content, size, stamp, extraction };
             view.sources.insert(path.clone(), Arc::new(source));
         }
         view.skips.extend(record.skip.map(|reason| (path.clone(), reason)));

@@ -5,7 +5,7 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use aracne_model::{ContentHash, Dialect};
 use aracne_watch::Stamp;
@@ -19,8 +19,6 @@ pub(crate) struct Source {
     /// While the file has this stamp it is unchanged. Without one, only reading it can tell.
     pub stamp: Option<Stamp>,
     pub extraction: Extraction,
-    /// Empty after a restart, until first asked for.
-    pub bytes: OnceLock<Arc<[u8]>>,
 }
 
 impl Source {
@@ -29,32 +27,21 @@ impl Source {
         location: &Path,
         dialect: &'static Dialect,
         limit: u64,
-        extract: impl FnOnce(Key, &[u8]) -> Extraction,
+        extract: impl FnOnce(Key, Vec<u8>) -> Extraction,
     ) -> io::Result<Self> {
         let file = aracne_watch::read(location, limit)?;
-        let bytes = Arc::<[u8]>::from(file.bytes);
-        let content = ContentHash::of(&bytes);
-        let extraction = extract(Key::new(content, dialect), &bytes);
-        Ok(Self {
-            dialect,
-            content,
-            size: bytes.len() as u64,
-            stamp: file.stamp,
-            extraction,
-            bytes: bytes.into(),
-        })
+        let (content, size) = (ContentHash::of(&file.bytes), file.bytes.len() as u64);
+        let extraction = extract(Key::new(content, dialect), file.bytes);
+        Ok(Self { dialect, content, size, stamp: file.stamp, extraction })
     }
 
     pub fn key(&self) -> Key {
         Key::new(self.content, self.dialect)
     }
 
-    /// `None` if they were not in memory and the disk no longer has them.
-    pub fn bytes(&self, root: &Path, path: &str) -> Option<Arc<[u8]>> {
-        if let Some(bytes) = self.bytes.get() {
-            return Some(bytes.clone());
-        }
-        let bytes = aracne_watch::read(&root.join(path), self.size).ok()?.bytes;
-        (ContentHash::of(&bytes) == self.content).then(|| self.bytes.get_or_init(|| bytes.into()).clone())
+    /// `None` if the disk no longer has them.
+    pub fn read_again(&self, location: &Path) -> Option<Arc<[u8]>> {
+        let bytes = aracne_watch::read(location, self.size).ok()?.bytes;
+        (ContentHash::of(&bytes) == self.content).then(|| bytes.into())
     }
 }

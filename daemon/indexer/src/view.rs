@@ -5,11 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use aracne_model::config::Config;
-use aracne_model::{ContentHash, Dialect, Facts, Outdated, Sources, Written};
+use aracne_model::{ContentHash, Dialect, Facts, Grams, Outdated, Sources, Written};
 use aracne_topology::Graph;
 use aracne_watch::Listing;
 use imbl::OrdMap;
 
+use crate::recent::Recent;
+use crate::sieve::Sieve;
 use crate::source::Source;
 
 /// A larger file is not read whole, even to be searched.
@@ -29,6 +31,9 @@ pub struct View {
     pub(crate) sources: OrdMap<Arc<str>, Arc<Source>>,
     /// What would be indexed, and why it is not.
     pub(crate) skips: OrdMap<Arc<str>, Arc<str>>,
+    /// Caches, which all revisions share.
+    pub(crate) recent: Arc<Recent>,
+    pub(crate) sieve: Arc<Sieve>,
 }
 
 /// A file or link that would be indexed, and why it is not.
@@ -40,8 +45,19 @@ pub struct Skipped {
 
 impl View {
     pub(crate) fn empty(root: Arc<Path>, config: Arc<Config>) -> Self {
-        let (written, listing, sources, skips) = Default::default();
-        Self { graph: Graph::default(), config, written, revision: 0, root, listing, sources, skips }
+        let (written, listing, sources, skips, recent, sieve) = Default::default();
+        Self {
+            graph: Graph::default(),
+            config,
+            written,
+            revision: 0,
+            root,
+            listing,
+            sources,
+            skips,
+            recent,
+            sieve,
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -68,14 +84,21 @@ impl View {
 
 impl Sources for View {
     fn indexed(&self, path: &str, content: ContentHash) -> Result<Arc<[u8]>, Outdated> {
-        let source = self.sources.get(path).filter(|source| source.content == content);
-        source
-            .and_then(|source| source.bytes(&self.root, path))
-            .ok_or_else(|| Outdated { path: path.to_owned() })
+        let bytes = self.indexed_in_passing(path, content)?;
+        self.recent.keep(content, bytes.clone());
+        Ok(bytes)
+    }
+
+    fn indexed_in_passing(&self, path: &str, content: ContentHash) -> Result<Arc<[u8]>, Outdated> {
+        let from_disk = || {
+            let source = self.sources.get(path).filter(|source| source.content == content)?;
+            source.read_again(&self.root.join(path))
+        };
+        self.recent.get(content).or_else(from_disk).ok_or_else(|| Outdated { path: path.to_owned() })
     }
 
     fn read(&self, path: &str) -> io::Result<Arc<[u8]>> {
-        if let Some(bytes) = self.sources.get(path).and_then(|source| source.bytes(&self.root, path)) {
+        if let Some(bytes) = self.sources.get(path).and_then(|source| self.recent.get(source.content)) {
             return Ok(bytes);
         }
         let mut location = self.root.join(path);
@@ -100,6 +123,14 @@ impl Sources for View {
             Vec::new()
         } else {
             aracne_watch::files_in_unlisted(&self.root, folder)
+        }
+    }
+
+    fn sifted_files_under(&self, folder: &str, admits: &dyn Fn(&Grams) -> bool) -> Vec<Arc<str>> {
+        if self.listing.covers(folder) {
+            self.sieve.sift(self.listing.files_under(folder).map(|(path, _)| path), admits)
+        } else {
+            self.files_under(folder)
         }
     }
 }

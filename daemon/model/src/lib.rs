@@ -2,6 +2,7 @@
 
 pub mod config;
 mod facts;
+mod grams;
 mod language;
 mod name;
 mod resource;
@@ -9,6 +10,7 @@ mod sources;
 mod written;
 
 pub use facts::*;
+pub use grams::{ASCII_IN_DISGUISE, Gram, Grams};
 pub use language::{Checks, Dialect, Imported, Language, Modules, Placement, Profile, Project, Site, Traits};
 pub use name::{ContentHash, Name};
 pub use resource::{Confidence, EdgeKind, ResourceKind, WarningKind};

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use crate::ContentHash;
+use crate::{ContentHash, Grams};
 
 /// The disk no longer has the bytes that a file was indexed from. Index it, and ask again.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +16,11 @@ pub trait Sources: Sync {
     /// Exactly the bytes that an indexed file's facts came from.
     fn indexed(&self, path: &str, content: ContentHash) -> Result<Arc<[u8]>, Outdated>;
 
+    /// The same, for one who goes through many files and will not ask again.
+    fn indexed_in_passing(&self, path: &str, content: ContentHash) -> Result<Arc<[u8]>, Outdated> {
+        self.indexed(path, content)
+    }
+
     /// Any regular file inside the root, links resolved, whether or not it is indexed or ignored.
     fn read(&self, path: &str) -> io::Result<Arc<[u8]>>;
 
@@ -25,4 +30,10 @@ pub trait Sources: Sync {
 
     /// The files that are not ignored under a folder (`""` is the root), sorted. Empty for a file.
     fn files_under(&self, folder: &str) -> Vec<Arc<str>>;
+
+    /// The same, less some or all of those whose filter is refused. A filter covers a file's bytes, and
+    /// its declarations' names and doc comments.
+    fn sifted_files_under(&self, folder: &str, _admits: &dyn Fn(&Grams) -> bool) -> Vec<Arc<str>> {
+        self.files_under(folder)
+    }
 }

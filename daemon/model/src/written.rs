@@ -43,6 +43,11 @@ impl Written {
         Some(&entries[entries.binary_search_by(|(other, _)| other.cmp(subject)).ok()?].1)
     }
 
+    /// The files that have any, sorted.
+    pub fn paths(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.files.keys()
+    }
+
     /// Replaces all of one file's.
     pub fn set(&mut self, path: &str, mut entries: Vec<(Subject, Description)>) {
         entries.sort_by(|one, other| one.0.cmp(&other.0));

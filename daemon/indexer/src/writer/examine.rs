@@ -10,7 +10,8 @@ use aracne_model::config::Config;
 use aracne_watch::{Entry, Evidence, Listing, Scope, Unusable};
 use rayon::prelude::*;
 
-use crate::extraction::{self, Extractions};
+use super::LARGE_SYNC;
+use crate::extraction::{self, Extractions, Key};
 use crate::source::Source;
 use crate::status::Counters;
 use crate::{Error, View};
@@ -42,16 +43,20 @@ pub(super) struct Examiner<'a> {
 
 impl Examiner<'_> {
     /// In path order. Paths that are as they were are left out.
-    pub fn examine(&self, suspects: BTreeMap<Arc<str>, Evidence>) -> Result<Vec<(Arc<str>, Finding)>, Error> {
-        let plans = suspects.into_iter().map(|(path, evidence)| (self.plan(&path, evidence), path));
+    pub fn examine(
+        &self,
+        suspects: &BTreeMap<Arc<str>, Evidence>,
+    ) -> Result<Vec<(Arc<str>, Finding)>, Error> {
+        let plans = suspects.iter().map(|(path, &evidence)| (self.plan(path, evidence), path.clone()));
         let plans: Vec<_> = plans.filter(|(plan, _)| !matches!(plan, Plan::Keep)).collect();
-        self.counters.expect_files(plans.iter().filter(|(plan, _)| matches!(plan, Plan::Read(_))).count());
+        let reads = plans.iter().filter(|(plan, _)| matches!(plan, Plan::Read(_))).count();
+        self.counters.expect_files(reads);
 
         // One file a task, since their sizes differ a thousandfold.
         let findings = plans.into_par_iter().with_max_len(1).filter_map(|(plan, path)| match plan {
             Plan::Found(finding) => Some((path, finding)),
             Plan::Read(dialect) if !self.counters.is_cancelled() => {
-                let finding = self.read(&path, dialect);
+                let finding = self.read(&path, dialect, reads < LARGE_SYNC);
                 self.counters.finish_file();
                 Some((path, finding))
             }
@@ -95,12 +100,16 @@ impl Examiner<'_> {
         }
     }
 
-    fn read(&self, path: &str, dialect: &'static Dialect) -> Finding {
-        let extract = |key, bytes: &[u8]| {
-            self.known.and_then(|known| known.get(key)).cloned().unwrap_or_else(|| {
+    fn read(&self, path: &str, dialect: &'static Dialect, keeps_bytes: bool) -> Finding {
+        let extract = |key: Key, bytes: Vec<u8>| {
+            let extraction = self.known.and_then(|known| known.get(key)).cloned().unwrap_or_else(|| {
                 self.counters.files_parsed.fetch_add(1, Relaxed);
-                extraction::extract(dialect, bytes)
-            })
+                extraction::extract(dialect, &bytes)
+            });
+            if keeps_bytes {
+                self.old.recent.keep(key.content, bytes.into());
+            }
+            extraction
         };
         match Source::read(&self.old.root.join(path), dialect, self.config.read.max_file_size, extract) {
             Ok(source) => Finding::Read(source),

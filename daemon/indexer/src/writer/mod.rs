@@ -146,11 +146,16 @@ impl Writer {
             known: (mode == ScanMode::Incremental).then_some(&self.extractions),
             counters: &self.shared.counters,
         };
-        let findings = examiner.examine(suspects)?;
+        let findings = examiner.examine(&suspects)?;
         let mut next = Revision::new(&self.view, config, self.tree.listing().clone(), mode);
         let is_large = is_large && (self.unsure || !findings.is_empty());
         findings.into_iter().for_each(|(path, finding)| next.take_in(path, finding));
         let changed = self.publish(next);
+        if self.unsure || is_reconfigured {
+            self.view.sieve.forget_all();
+        } else {
+            self.view.sieve.forget(&suspects, self.tree.listing());
+        }
         if is_large {
             rayon::spawn_broadcast(|_| memory::release());
         }

@@ -88,6 +88,7 @@ impl Revision {
             changed.record(&path, old.as_ref().map(|old| old.content), new.map(|new| new.content));
             if let Some(key) = old.map(|old| old.key()).filter(|&key| extractions.release(key)) {
                 unsaved.extractions.insert(key, None);
+                self.view.recent.forget(key.content);
             }
             unsaved.paths.insert(path);
         }

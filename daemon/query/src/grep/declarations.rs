@@ -47,7 +47,7 @@ impl<'g> DeclarationSearch<'g> {
 
     /// Those in the request's files, best first. Tests are left out.
     pub fn hits(&self) -> Result<Vec<DeclarationHit<'g>>, Error> {
-        let paths = self.query.scope(&self.request)?.paths;
+        let paths = self.query.scope(&self.request, None)?.paths;
         let in_file = |file: &'g File| {
             let mut scratch = String::new();
             let symbols = file.facts.slots.iter().map(move |&(_, id)| Decl { file, id });

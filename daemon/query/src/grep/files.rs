@@ -1,4 +1,4 @@
-//! Which files a search looks at. Nothing here knows the pattern.
+//! Which files a search looks at.
 
 use std::sync::Arc;
 
@@ -6,6 +6,7 @@ use aracne_topology::{Decl, Resource};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::GrepRequest;
+use super::needle::Needle;
 use crate::{Error, Query, Target, Wanted};
 
 const TYPES: &[(&[&str], &[&str])] = &[
@@ -32,12 +33,17 @@ pub struct Scope<'g> {
 }
 
 impl<'g> Query<'g> {
-    pub(super) fn scope(&self, request: &GrepRequest) -> Result<Scope<'g>, Error> {
+    /// With a needle, it leaves out files that are known not to hold it.
+    pub(super) fn scope(&self, request: &GrepRequest, needle: Option<&Needle>) -> Result<Scope<'g>, Error> {
+        let files_under = |folder: &str| match needle {
+            Some(needle) => self.sources.sifted_files_under(folder, &|grams| needle.may_be_in(grams)),
+            None => self.sources.files_under(folder),
+        };
         let folder = self.working_path();
         let filter = Filter::new(request, &folder)?;
         let mut scope = Scope { paths: Vec::new(), within: None };
         if request.operands.is_empty() {
-            scope.paths = filter.apply(self.sources.files_under(&folder), &folder);
+            scope.paths = filter.apply(files_under(&folder), &folder);
         }
         for operand in &request.operands {
             let existing =
@@ -46,7 +52,7 @@ impl<'g> Query<'g> {
                 self.add_id(&mut scope, operand, request.operands.len() == 1)?;
                 continue;
             };
-            match self.sources.files_under(&path) {
+            match files_under(&path) {
                 files if files.is_empty() => scope.paths.push(path.into()),
                 files => scope.paths.extend(filter.apply(files, &path)),
             }

@@ -3,13 +3,14 @@
 //! Invariant: every line that the pattern matches is in the answer or counted as cut, in an order that
 //! depends on the sources alone.
 //!
-//! `files` says where to look, `search` looks in one file, `rank` orders and cuts, `headers` weighs the
+//! `files` says where to look, `needle` where not to, `search` looks in one file, `rank` orders and cuts, `headers` weighs the
 //! annotations, and `render` prints the `answer`.
 
 mod answer;
 mod declarations;
 mod files;
 mod headers;
+mod needle;
 mod pattern;
 mod rank;
 mod render;
@@ -62,8 +63,9 @@ impl Query<'_> {
     /// Searches on all cores.
     pub fn grep(&self, request: &GrepRequest) -> Result<Matches, Error> {
         let pattern = Pattern::new(request)?;
-        let scope = self.scope(request)?;
+        let mut scope = self.scope(request, pattern.needle.as_ref())?;
         let search = Search { query: self, request, pattern: &pattern, within: scope.within };
+        search.add_sifted_out_declarations(&mut scope.paths)?;
         let searched =
             scope.paths.par_iter().map_init(|| search.searcher(), |it, path| search.file(it, path));
         let outcomes: Vec<Outcome<'_>> = searched.filter_map(Result::transpose).collect::<Result<_, _>>()?;

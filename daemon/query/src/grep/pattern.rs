@@ -7,6 +7,7 @@ use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 
 use super::GrepRequest;
+use super::needle::Needle;
 use crate::Error;
 
 const MAX_PATTERN_BYTES: usize = 64 * 1024;
@@ -15,10 +16,11 @@ const MAX_COMPILED_BYTES: usize = 32 << 20;
 #[derive(Clone, Debug)]
 pub struct Pattern {
     pub matcher: RegexMatcher,
+    pub needle: Option<Needle>,
     /// It may match a name though not the line that the name stands in.
     is_anchored: bool,
     /// It may be the end of an ID, such as `Cart.add`.
-    is_qualified: bool,
+    pub is_qualified: bool,
 }
 
 /// How well a declaration's name fits.
@@ -54,8 +56,10 @@ impl Pattern {
         let is_anchored =
             request.whole_line || ["^", "$", "\\A", "\\z"].iter().any(|anchor| text.contains(anchor));
         let is_id_like = text.chars().all(|character| is_word(character) || ".:\\()/^$".contains(character));
+        let regex = if request.fixed_string { &regex_syntax::escape(text) } else { text };
         Ok(Pattern {
             matcher,
+            needle: Needle::of(regex, request.ignore_case),
             is_anchored,
             is_qualified: is_id_like && (text.contains('.') || text.contains("::")),
         })

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use aracne_model::{Flags, Outdated, SymbolId};
 use aracne_topology::{Decl, File};
 use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::pattern::{Fit, Pattern};
 use super::{GrepMode, GrepRequest, RowKind, Tier};
-use crate::{Query, text};
+use crate::{Error, Query, text};
 
 pub struct Search<'q, 'g> {
     pub query: &'q Query<'g>,
@@ -74,11 +76,31 @@ impl<'g> Search<'_, 'g> {
             .build()
     }
 
+    /// A file's filter knows neither written descriptions nor qualified names such as `Cart.add`.
+    pub fn add_sifted_out_declarations(&self, paths: &mut Vec<Arc<str>>) -> Result<(), Error> {
+        if self.pattern.needle.is_none() || self.request.mode != GrepMode::Content {
+            return Ok(());
+        }
+        let files: Vec<&File> = match self.pattern.is_qualified {
+            true => self.query.graph.files().map(|file| &**file).collect(),
+            false => self.query.written.paths().filter_map(|path| self.query.source_file(path)).collect(),
+        };
+        let standing = files.into_par_iter().filter(|file| !self.standings(file, false).is_empty());
+        let mut wanted: FxHashSet<&str> = standing.map(|file| &*file.path).collect();
+        if !wanted.is_empty() {
+            wanted.extend(paths.iter().map(|path| &**path));
+            let mut all = self.query.scope(self.request, None)?.paths;
+            all.retain(|path| wanted.contains(&**path));
+            *paths = all;
+        }
+        Ok(())
+    }
+
     /// Nothing if nothing in the file matches.
     pub fn file(&self, searcher: &mut Searcher, path: &Arc<str>) -> Result<Option<Outcome<'g>>, Outdated> {
         let file = self.query.source_file(path);
         let bytes = match file {
-            Some(file) => self.query.source(file)?,
+            Some(file) => self.query.sources.indexed_in_passing(path, file.content)?,
             None => match self.query.sources.read(path) {
                 Ok(bytes) => text::without_utf16(bytes),
                 // It has vanished, or is an empty folder or a pipe.

@@ -60,7 +60,7 @@ pub struct Placed {
     pub(crate) lookups: Vec<Key>,
 }
 
-#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Resolution {
     /// References to symbols of the project other than locals, sorted by `from` and then `expr`.
     pub links: Vec<Link>,

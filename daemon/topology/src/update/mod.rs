@@ -233,7 +233,8 @@ impl Update<'_> {
         let ids = united([self.delta.changed.clone(), moved, self.asking(&self.old.readers)]);
         let files: Vec<_> = ids.iter().filter_map(|&id| self.new.file(id)).collect();
         let resolved = each(&files, |file| File {
-            resolution: Arc::new(resolve::resolve(&self.new, file)),
+            // A copy is tight, as a shrunken list is not.
+            resolution: Arc::new(resolve::resolve(&self.new, file).clone()),
             ..File::clone(file)
         });
         for file in resolved {
