@@ -6,7 +6,7 @@ use tonic::Code;
 
 use crate::harness::Repo;
 
-async fn connect(repo: &Repo) -> Client {
+pub async fn connect(repo: &Repo) -> Client {
     let daemon = repo.run("daemon start --json").json();
     let stream = aracne_proto::platform::connect(daemon["socket"].as_str().unwrap().as_ref()).await;
     channel::open(stream.unwrap()).await.unwrap()

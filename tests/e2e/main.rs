@@ -3,6 +3,7 @@
 pub mod harness;
 pub mod hosts;
 
+mod analysis;
 mod api;
 mod architecture;
 mod command_line;

@@ -10,7 +10,6 @@ mod listing;
 mod names;
 mod references;
 mod symbol;
-mod uses;
 
 use std::collections::hash_map::Entry;
 
@@ -25,7 +24,6 @@ pub use listing::{find, outline};
 pub use names::Meaning;
 pub use references::Site;
 pub use symbol::Symbol;
-pub use uses::{callees, callers};
 
 /// One request's view, with the lines of each file that it has needed.
 pub struct Navigator<'g> {

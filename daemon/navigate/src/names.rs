@@ -22,17 +22,23 @@ pub(crate) fn exprs(facts: &Facts) -> impl Iterator<Item = ExprId> + use<> {
     (0..facts.exprs.len() as u32).map(ExprId)
 }
 
+/// Its name in the source. A constructor with a made-up name, such as `<init>`, is written as its type.
+pub(crate) fn spelling(decl: Decl<'_>) -> &str {
+    let is_made_up = decl.symbol().is(Flags::CONSTRUCTOR) && decl.name().starts_with('<');
+    if is_made_up { decl.at(decl.symbol().parent).name() } else { decl.name() }
+}
+
 /// Where a symbol's name stands. One that is made up, such as a generated getter's, may point at other text.
 pub(crate) fn name_span(decl: Decl<'_>) -> Option<Span> {
     let start = Some(decl.symbol().at).filter(|&at| at != NOWHERE && !decl.is_file())?;
-    Some(Span { start, end: start + decl.name().len() as u32 }).filter(|span| span.end > start)
+    Some(Span { start, end: start + spelling(decl).len() as u32 }).filter(|span| span.end > start)
 }
 
 /// Every name of a file, be it declared or referred to.
 pub(crate) fn all_names(file: &File) -> impl Iterator<Item = (Span, &str)> {
     let facts = &file.facts;
     let decls = facts.symbol_ids().map(move |id| Decl { file, id });
-    let declared = decls.filter_map(|decl| Some((name_span(decl)?, decl.name())));
+    let declared = decls.filter_map(|decl| Some((name_span(decl)?, spelling(decl))));
     declared.chain(exprs(facts).filter_map(|id| Some((facts.reference_span(id)?, facts.reference_text(id)))))
 }
 
@@ -43,6 +49,12 @@ pub(crate) fn meanings<'g>(graph: &'g Graph, file: &'g File, name: Span) -> Vec<
     let (imports, declared): (Vec<_>, Vec<_>) = here
         .filter(|decl| !matches!(decl.symbol().kind, Kind::Extension | Kind::Glob))
         .partition(|decl| decl.symbol().kind == Kind::Import);
+    // Such a constructor's name also mentions its type.
+    if let [constructor] = declared[..]
+        && spelling(constructor) != constructor.name()
+    {
+        return vec![Meaning::sure(constructor)];
+    }
     let referring = exprs(facts).filter(|&id| facts.reference_span(id) == Some(name));
 
     let mut all: Vec<Meaning<'g>> = declared.into_iter().map(Meaning::sure).collect();
@@ -102,8 +114,14 @@ fn imported<'g>(graph: &'g Graph, import: Decl<'g>) -> Vec<Meaning<'g>> {
 fn linked<'g>(graph: &'g Graph, file: &'g File, expr: ExprId) -> Vec<Meaning<'g>> {
     let links = file.resolution.links.iter().filter(|link| link.expr == expr);
     let mut reached: Vec<_> = links.filter_map(|link| Some((link.role, graph.decl(link.target)?))).collect();
-    // A class's name also links its constructor, and an imported name its file. Those only stand behind it.
-    if reached.iter().any(|(role, _)| matches!(role, Role::Call | Role::Mention | Role::Imported)) {
+    let is_named_constructor = |&(role, decl): &(Role, Decl<'_>)| {
+        let is_written = decl.detail().span.contains(decl.symbol().at);
+        role == Role::IndirectCall && is_written && spelling(decl) != decl.name()
+    };
+    // A class's name also links its constructor, and an imported name its file. The one spelled is meant.
+    if reached.iter().any(is_named_constructor) {
+        reached.retain(is_named_constructor);
+    } else if reached.iter().any(|(role, _)| matches!(role, Role::Call | Role::Mention | Role::Imported)) {
         reached.retain(|(role, _)| !matches!(role, Role::IndirectCall | Role::Imports));
     }
     reached.into_iter().map(|(role, decl)| Meaning { decl, possible: role == Role::PossibleCall }).collect()

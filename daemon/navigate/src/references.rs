@@ -1,6 +1,6 @@
 //! Where a symbol is named.
 
-use aracne_model::Span;
+use aracne_model::{Kind, Span};
 use aracne_query::Error;
 use aracne_topology::{Decl, File};
 
@@ -27,10 +27,16 @@ impl<'g> Navigator<'g> {
             let site =
                 |file, span, unsure| Site { file, span, is_declaration: false, possible: possible || unsure };
             sites.extend(bound_to(decl).map(|span| site(decl.file, span, false)));
-            let uses = crate::uses::uses(self.query.graph, decl);
-            sites.extend(uses.filter_map(|it| {
-                Some(site(it.from.file, it.span()?, it.role == aracne_topology::Role::PossibleCall))
-            }));
+            for it in aracne_analysis::uses(self.query.graph, decl).sites {
+                let (file, unsure) = (it.from.file, it.possible);
+                sites.extend(it.span().map(|span| site(file, span, unsure)));
+                // Only its import links a module. The uses of its name are bound to that.
+                let symbols =
+                    file.facts.symbol_ids().take_while(|_| decl.is_file()).map(|id| Decl { file, id });
+                let imports =
+                    symbols.filter(|one| one.symbol().kind == Kind::Import && one.symbol().value == it.expr);
+                sites.extend(imports.flat_map(bound_to).map(|span| site(file, span, unsure)));
+            }
         }
         sites.sort_by_key(|site| (&site.file.path, site.span, site.possible, !site.is_declaration));
         sites.dedup_by_key(|site| (site.file.id, site.span));

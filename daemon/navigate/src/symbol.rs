@@ -39,7 +39,7 @@ impl<'g> Navigator<'g> {
         let lines = self.lines(decl.file)?;
         Ok(Symbol {
             id,
-            name: decl.name().to_owned(),
+            name: names::spelling(decl).to_owned(),
             kind: kind(decl),
             container: graph.owner(decl).map(|owner| graph.id(owner)).unwrap_or_default(),
             path: decl.file.path.to_string(),
@@ -55,7 +55,7 @@ impl<'g> Navigator<'g> {
         let lines = self.lines(decl.file)?;
         let claimed = names::name_span(decl);
         let start = claimed.map_or(decl.detail().span.start, |span| span.start);
-        let written = claimed.filter(|&span| lines.text(span) == decl.name().as_bytes());
+        let written = claimed.filter(|&span| lines.text(span) == names::spelling(decl).as_bytes());
         Ok(written.unwrap_or(Span { start, end: start }))
     }
 }

@@ -10,8 +10,8 @@ use tokio::runtime::{Builder, Runtime};
 
 pub struct Service {
     pub pid: u32,
-    client: Client,
-    runtime: Runtime,
+    pub client: Client,
+    pub runtime: Runtime,
 }
 
 impl Service {

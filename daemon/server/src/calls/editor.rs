@@ -41,7 +41,7 @@ pub fn references(view: &View, request: &SymbolReferencesRequest) -> Outcome<Sym
 
 pub fn calls(view: &View, request: &SymbolCallsRequest) -> Outcome<SymbolCallsReply> {
     let mut navigator = navigator(view, request.unit());
-    let find = if request.outgoing { aracne_navigate::callees } else { aracne_navigate::callers };
+    let find = if request.outgoing { aracne_analysis::callees } else { aracne_analysis::callers };
     let mut calls = Vec::new();
     for Meaning { decl, possible } in spot(&mut navigator, &request.target)?.meanings {
         for call in find(&view.graph, decl) {

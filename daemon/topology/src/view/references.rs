@@ -50,6 +50,9 @@ impl Graph {
     /// The files that may refer to a symbol, by path: a cheap superset of those that do.
     pub fn files_near<'g>(&'g self, target: Decl<'g>) -> Vec<&'g File> {
         let file = target.file;
+        // A parameter is reached only through its function.
+        let is_detail = target.symbol().kind.is_private_detail();
+        let target = if is_detail { target.at(target.symbol().parent) } else { target };
         let key = if target.is_file() {
             Key::file(file.id)
         } else {

@@ -1,13 +1,22 @@
 //! One file a measure. Each gives the same figures for every project, and leaves its files as they were.
 
+mod bytes;
 mod calls;
+mod changes;
 mod cold_index;
+mod descriptions;
 mod grep;
+mod hook;
+mod impact;
+mod mcp_read;
 mod memory;
 mod process_read;
+mod refs;
 mod restart;
 mod save_read;
+mod signature_warnings;
 mod warm_read;
+mod whole_graph;
 
 use anyhow::Result;
 
@@ -18,11 +27,20 @@ type Measure = fn(&Project) -> Result<Vec<Figure>>;
 
 pub const ROWS: &[(&str, Measure)] = &[
     ("warm-read", warm_read::measure),
+    ("mcp-read", mcp_read::measure),
     ("process-read", process_read::measure),
+    ("hook", hook::measure),
     ("save-read", save_read::measure),
+    ("changes", changes::measure),
     ("cold-index", cold_index::measure),
+    ("signature-warnings", signature_warnings::measure),
     ("restart", restart::measure),
     ("grep", grep::measure),
+    ("refs", refs::measure),
+    ("impact", impact::measure),
+    ("whole-graph", whole_graph::measure),
     ("memory", memory::measure),
     ("calls", calls::measure),
+    ("bytes", bytes::measure),
+    ("descriptions", descriptions::measure),
 ];
