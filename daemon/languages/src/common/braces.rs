@@ -12,7 +12,7 @@ pub fn lower_mended(
     root: Node<'_>,
     grammar: &'static Grammar,
     starters: &[&str],
-    lower: fn(&mut Builder<'_>, Node<'_>),
+    lower: impl FnOnce(&mut Builder<'_>, Node<'_>),
 ) {
     let text = (!b.facts().error_lines.is_empty()).then(|| mend(b.source(), root, starters)).flatten();
     match text.as_deref().and_then(|text| Tree::parse(grammar, text).ok()) {
@@ -32,7 +32,7 @@ fn mend(source: &[u8], root: Node<'_>, starters: &[&str]) -> Option<Vec<u8>> {
             .filter(|node| !node.bytes().trim_ascii().is_empty() && node.all_children().next().is_none())
     };
     let count = |kind: &str| tokens().filter(|token| token.kind() == kind).count();
-    let mut lacking = count("{").checked_sub(count("}")).filter(|&lacking| lacking > 0)?;
+    let mut lacking = (count("{") + count("${")).checked_sub(count("}")).filter(|&lacking| lacking > 0)?;
     let (mut text, mut open) = (source.to_vec(), Vec::<Opening>::new());
     let (mut indent, mut previous_end) = (0, 0);
     // The blanks after the last token of code, up to any comment.
@@ -60,7 +60,7 @@ fn mend(source: &[u8], root: Node<'_>, starters: &[&str]) -> Option<Vec<u8>> {
             }
         }
         match token.kind() {
-            "{" => open.push(Opening { at, indent }),
+            "{" | "${" => open.push(Opening { at, indent }),
             "}" => drop(open.pop()),
             _ => {}
         }

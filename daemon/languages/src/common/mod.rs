@@ -7,6 +7,7 @@ pub mod licence;
 mod narrowing;
 pub mod paths;
 mod reader;
+pub mod respelling;
 mod syntax;
 
 pub use builder::{Builder, Word};

@@ -54,9 +54,6 @@ impl<'t> Lowering<'_, '_, 't> {
         let symbol = self.b.declare(Kind::Function, word);
         self.b.set_local_id(symbol, &local_id);
         self.publish(symbol, name, node, node.field("body").map(Node::start), &comments::above(node));
-        if receiver.kind() == "pointer_type" {
-            self.b.flag(symbol, Flags::BY_REFERENCE);
-        }
         self.callable(symbol, node);
         self.b.leave();
         Some(())

@@ -3,7 +3,7 @@
 use aracne_model::{ExprId, Flags, Kind, Span, SymbolId, TextId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{comments, constraints, notes};
+use super::{comments, constraints, generators, notes};
 use crate::common::{Builder, Node};
 
 pub(super) struct Lowering<'b, 's, 't> {
@@ -23,6 +23,7 @@ pub(super) fn lower(b: &mut Builder<'_>, root: Node<'_>) {
     lowering.header(root);
     lowering.children(root);
     lowering.lower_imports();
+    generators::note_names(b, root);
 }
 
 /// In the prelude, each `package` clause starts an inline module.

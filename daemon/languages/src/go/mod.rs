@@ -4,6 +4,7 @@ mod comments;
 mod constraints;
 mod declarations;
 mod expressions;
+mod generators;
 mod lowering;
 mod manifest;
 mod modules;
@@ -76,6 +77,10 @@ impl Language for Go {
     }
 
     fn global(&self, name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
-        modules::global(name, from, project)
+        modules::global(name, from, project).or_else(|| self.submodule("", name, project))
+    }
+
+    fn submodule(&self, _module: &str, name: &str, project: &dyn Modules) -> Option<Imported> {
+        generators::may_write(name, project).then_some(Imported::Unknown)
     }
 }

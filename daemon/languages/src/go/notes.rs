@@ -29,3 +29,8 @@ pub(super) fn requirement(module: &str) -> String {
 pub(super) fn replacement(module: &str) -> String {
     format!("replace {module}")
 }
+
+/// A name that a generator may declare.
+pub(super) fn generated(name: &str) -> String {
+    format!("generates {name}")
+}

@@ -96,7 +96,7 @@ impl<'t> Lowering<'_, '_, 't> {
     /// What stands before the last dot of `access`. `X.super` is an interface, or an outer class's base.
     fn object(&mut self, object: Node<'t>, access: Node<'t>) -> ExprId {
         let value = self.receiver(object);
-        if !access.children().skip(1).any(|part| part.kind() == "super") {
+        if !access.children().skip(1).any(|part| part.is("super")) {
             return value;
         }
         match self.class_around(object) {
@@ -188,7 +188,11 @@ impl<'t> Lowering<'_, '_, 't> {
             self.children(arguments);
         }
         if name.kind() != "new" {
-            let (owner, word) = (self.receiver(owner), self.b.word(name));
+            let owner = match owner.first_child().filter(|_| owner.bytes().ends_with(b".super")) {
+                Some(qualifier) => self.object(qualifier, owner),
+                None => self.receiver(owner),
+            };
+            let word = self.b.word(name);
             return Some(self.b.member(owner, word, Spaces::METHOD));
         }
         let ty = self.type_named(owner);

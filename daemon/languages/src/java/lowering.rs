@@ -108,18 +108,28 @@ impl<'t> Lowering<'_, '_, 't> {
             [None, None] => [Some(Spaces::all()), None],
             used => used,
         };
+        // Of a name that is both called and read, one may be a local's or the class's own.
+        let flags = if spaces.contains(&None) { Flags::empty() } else { Flags::UNCHECKED };
         for spaces in spaces.into_iter().flatten() {
             let member = self.b.member(class, word, spaces);
-            self.declare_import(declaration, name, member, spaces);
+            let import = self.declare_import(declaration, name, member, spaces);
+            self.b.flag(import, flags);
             word = word.unplaced();
         }
         Some(())
     }
 
-    fn declare_import(&mut self, declaration: Node<'t>, name: Node<'t>, value: ExprId, spaces: Spaces) {
+    fn declare_import(
+        &mut self,
+        declaration: Node<'t>,
+        name: Node<'t>,
+        value: ExprId,
+        spaces: Spaces,
+    ) -> SymbolId {
         let import = self.declare(Kind::Import, name, spaces);
         self.b.symbol(import).value = value;
         self.finish_import(import, declaration);
+        import
     }
 
     fn finish_import(&mut self, import: SymbolId, declaration: Node<'t>) {

@@ -2,6 +2,7 @@
 
 mod lower;
 mod modules;
+mod recovery;
 #[cfg(test)]
 mod tests;
 
@@ -43,7 +44,7 @@ const DECLARATIONS: Reader = Reader {
     accepts: |path| [".d.ts", ".d.mts", ".d.cts"].iter().any(|suffix| path.ends_with(suffix)),
     format: Format::Source {
         grammar: &TYPESCRIPT_GRAMMAR,
-        lower: |b, root| lower::file(b, root, Flavour::Declarations),
+        lower: |b, root| recovery::lower(b, root, &TYPESCRIPT_GRAMMAR, Flavour::Declarations),
     },
 };
 
@@ -61,7 +62,7 @@ pub static READERS: &[Reader] = &[
         },
         format: Format::Source {
             grammar: &JAVASCRIPT_GRAMMAR,
-            lower: |b, root| lower::file(b, root, Flavour::JavaScript),
+            lower: |b, root| recovery::lower(b, root, &JAVASCRIPT_GRAMMAR, Flavour::JavaScript),
         },
     },
     DECLARATIONS,
@@ -75,7 +76,7 @@ pub static READERS: &[Reader] = &[
         accepts: |path| matches!(paths::extension(path), "ts" | "mts" | "cts"),
         format: Format::Source {
             grammar: &TYPESCRIPT_GRAMMAR,
-            lower: |b, root| lower::file(b, root, Flavour::TypeScript),
+            lower: |b, root| recovery::lower(b, root, &TYPESCRIPT_GRAMMAR, Flavour::TypeScript),
         },
     },
     Reader {
@@ -83,7 +84,7 @@ pub static READERS: &[Reader] = &[
         accepts: |path| paths::extension(path) == "tsx",
         format: Format::Source {
             grammar: &TSX_GRAMMAR,
-            lower: |b, root| lower::file(b, root, Flavour::TypeScript),
+            lower: |b, root| recovery::lower(b, root, &TSX_GRAMMAR, Flavour::TypeScript),
         },
     },
     Reader {

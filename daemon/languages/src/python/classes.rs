@@ -59,6 +59,9 @@ impl Lowerer<'_, '_> {
         flags.set(Flags::OPEN, self.is_prelude);
         flags.set(Flags::DECORATED, !decorators.is_empty() && !is_record);
 
+        if decorators.contains(&"global_enum") {
+            self.b.flag(SymbolId::FILE, Flags::OPEN);
+        }
         if is_abstract(self.text(name), &base_names) {
             self.b.flag(symbol, Flags::ABSTRACT);
         }
@@ -122,8 +125,13 @@ impl Lowerer<'_, '_> {
             .names
             .get(self.text(node))
             .filter(|&&id| matches!(self.kind_of(id), Kind::Class | Kind::Import));
+        let earlier = earlier.copied();
+        // What it leaves unimplemented is then asked of the subclass.
+        if let Some(base) = earlier.filter(|&id| self.kind_of(id) == Kind::Class) {
+            self.b.flag(base, Flags::ABSTRACT);
+        }
         let base = match earlier {
-            Some(&symbol) => self.b.add(Expr::Bound { symbol, at: node.start() }),
+            Some(symbol) => self.b.add(Expr::Bound { symbol, at: node.start() }),
             None if node.kind() == "subscript" => self.annotation(node),
             None => self.expression(node),
         };
@@ -197,7 +205,10 @@ impl Lowerer<'_, '_> {
     pub fn described_value(&mut self, value: ExprId) -> ExprId {
         let instance = self.b.add(Expr::This { class: self.body.symbol });
         let got = self.b.implied_call(value, "__get__", &[instance, ExprId::UNKNOWN]);
-        self.b.prefer(got, value)
+        // Even where we cannot tell what that is, it is not the descriptor.
+        let hidden = self.through(value, "__get__");
+        let otherwise = self.b.prefer(hidden, value);
+        self.b.prefer(got, otherwise)
     }
 
     fn finish_class(&mut self) {

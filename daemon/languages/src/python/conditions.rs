@@ -148,6 +148,12 @@ impl<'s> Lowerer<'_, 's> {
     pub fn usual_outcome(&self, node: Node<'_>) -> Option<bool> {
         match node.kind() {
             "not_operator" => self.usual_outcome(node.first_child()?).map(|outcome| !outcome),
+            "parenthesized_expression" => self.usual_outcome(node.first_child()?),
+            "boolean_operator" => {
+                let deciding = Some(node.has("or"));
+                let [left, right] = ["left", "right"].map(|side| self.usual_outcome(node.field(side)?));
+                if left == deciding || right == deciding { deciding } else { left.and(right) }
+            }
             "comparison_operator" => {
                 let (left, right) = (self.text(node.first_child()?), self.text(node.children().last()?));
                 let operator = node.field("operators")?.kind();

@@ -59,6 +59,7 @@ impl<'s> Lowerer<'_, 's> {
 
     pub fn lower_decorators(&mut self, whole: Node<'_>) {
         for decorator in decorators_of(whole) {
+            self.excuse_patched(decorator, whole);
             match decorator.field("object").filter(|object| object.kind() == "identifier") {
                 Some(property) if matches!(self.last_name(decorator), "setter" | "deleter") => {
                     self.name_property(property)

@@ -38,6 +38,25 @@ impl<'s> Lowerer<'_, 's> {
         if !caught.is_empty() {
             self.excuse_block(statement, &caught, caught.contains(&WRONG_CALL));
         }
+        self.excuse_patched(manager, statement);
+    }
+
+    /// Under `patch("shop.total")` or `patch.object(Cart, "__init__")`, a mock takes any arguments.
+    pub fn excuse_patched(&mut self, call: Node<'_>, statement: Node<'_>) {
+        let is_patch = |callee: Node<'_>| self.text(callee).rsplit('.').take(2).any(|name| name == "patch");
+        let Some(list) = call.field("arguments").filter(|_| call.field("function").is_some_and(is_patch))
+        else {
+            return;
+        };
+        let Some(target) = list.children().find_map(string_content) else { return };
+        match self.text_at(target).rsplit('.').next().unwrap_or_default() {
+            "__init__" | "__new__" => self.b.unchecked(statement.span()),
+            patched => {
+                let names =
+                    statement.descendants().filter(|name| name.kind() == "identifier" && name.is(patched));
+                names.for_each(|name| self.b.unchecked(name.span()));
+            }
+        }
     }
 
     /// With nothing in `caught`, everything is.

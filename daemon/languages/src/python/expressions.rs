@@ -135,6 +135,10 @@ impl Lowerer<'_, '_> {
     }
 
     fn subscript(&mut self, node: Node<'_>) -> ExprId {
+        // Whoever holds the module itself can add to it.
+        if node.is("sys.modules[__name__]") {
+            self.b.flag(SymbolId::FILE, Flags::OPEN);
+        }
         let object = self.field_value(node, "value");
         let indexes: SmallVec<[ExprId; 2]> =
             node.fields("subscript").map(|index| self.expression(index)).collect();

@@ -3,7 +3,7 @@
 use aracne_model::{ExprId, Flags, Kind, Spaces, SymbolId};
 
 use super::lowerer::Lowerer;
-use super::modules::IMPORTS_FROM;
+use super::modules::{IMPORTS_FROM, LOADS};
 use crate::common::Node;
 
 impl<'s> Lowerer<'_, 's> {
@@ -24,6 +24,11 @@ impl<'s> Lowerer<'_, 's> {
 
     pub fn import_from(&mut self, statement: Node<'_>) {
         let Some(path) = statement.field("module_name") else { return };
+        if let Some(sibling) = self.text(path).strip_prefix('.').and_then(|rest| rest.split('.').next())
+            && !sibling.is_empty()
+        {
+            self.b.note(LOADS, sibling);
+        }
         if statement.has("wildcard_import") {
             let glob = self.b.glob(ExprId::ABSENT);
             return self.lower_import(glob, statement, |this| this.module(path));

@@ -104,7 +104,7 @@ impl Language for Python {
     }
 
     fn global(&self, name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
-        modules::fixture(name, from, project)
+        modules::global(name, from, project)
     }
 
     fn enabled(&self, condition: &str, _: Site<'_>, _: &dyn Modules) -> bool {

@@ -16,6 +16,9 @@ pub const IMPORTS_FROM: &str = "imports from";
 /// Starts the key of a note that the file assigns this attribute of something that it imports.
 pub const SETS: &str = "sets ";
 
+/// The key of a note that names a module beside the file, from which the file imports.
+pub const LOADS: &str = "loads";
+
 const FOLDER_END: &str = "//";
 
 /// Code wins over its stub, since that is what a reader is after.
@@ -224,8 +227,26 @@ pub fn submodule(module: &str, name: &str, project: &dyn Modules) -> Option<Impo
     })
 }
 
+pub fn global(name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
+    let is_injected = || {
+        project
+            .noting(&format!("{SETS}{name}"))
+            .iter()
+            .any(|path| project.notes(path, IMPORTS_FROM).contains(&"builtins"))
+    };
+    let found = fixture(name, from, project).or_else(|| loaded(name, from, project));
+    found.or_else(|| is_injected().then_some(Imported::Unknown))
+}
+
+/// In a package's own file, `from .cart import total` also binds `cart`.
+fn loaded(name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
+    let is_bound = paths::file_name(from.path).starts_with("__init__.")
+        && project.notes(from.path, LOADS).contains(&name);
+    is_bound.then(|| submodule(from.path, name, project))?
+}
+
 /// The nearest `conftest.py` that provides a fixture.
-pub fn fixture(name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
+fn fixture(name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
     if !name.starts_with(FIXTURE) {
         return None;
     }

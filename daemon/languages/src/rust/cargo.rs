@@ -31,7 +31,6 @@ const DESCRIBED: &[&str] = &[
     "rayon",
     "rustc_hash",
     "smallvec",
-    "tokio",
 ];
 
 #[derive(Clone, Copy)]

@@ -70,7 +70,10 @@ impl Lowering<'_, '_> {
                 let values = self.expressions(node);
                 let is_range = node.children().nth(1).is_some_and(|it| it.kind() == "range_expression");
                 match values[..] {
-                    [object, _] if is_range => object,
+                    [object, _] if is_range => {
+                        let part = self.b.implied_call(object, "__range", &[]);
+                        self.b.prefer(part, object)
+                    }
                     [object, index] => self.b.implied_call(object, "index", &[index]),
                     _ => ExprId::UNKNOWN,
                 }
@@ -224,6 +227,11 @@ impl Lowering<'_, '_> {
             && let Some(target) = type_arguments(function).next().filter(|&target| has_hole(target))
         {
             return self.collect(method, target);
+        }
+        // The grammar reads `|n| (a)..(b)` as a call of the closure, so `n` is out of scope in `b`.
+        if function.kind() == "closure_expression" {
+            self.unchecked(|this| this.expression_in(node, "arguments"));
+            return self.closure(function);
         }
         let callee = self.qualified_method(node, function).unwrap_or_else(|| self.callee(function));
         let mut arguments = node.field("arguments").map(|list| self.expressions(list)).unwrap_or_default();

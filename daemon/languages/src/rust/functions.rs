@@ -39,6 +39,8 @@ impl Lowering<'_, '_> {
             flags.set(Flags::ABSTRACT, owner.kind == Kind::Interface && body.is_none() && !self.is_prelude);
         }
         flags.set(Flags::ASYNC, node.child("function_modifiers").is_some_and(|it| it.has("async")));
+        let receiver = parameters.and_then(|list| list.child("self_parameter"));
+        flags.set(Flags::BY_REFERENCE, receiver.is_some_and(|it| it.has("&") && it.has("mutable_specifier")));
         self.b.flag(id, flags);
         self.procedural_macro(id, name, attributes);
         self.b.enter(id);

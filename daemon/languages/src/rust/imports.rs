@@ -65,9 +65,14 @@ impl Lowering<'_, '_> {
 
     pub fn extern_crate(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
         let Some(name) = node.field("name") else { return };
-        let specifier = if name.is("self") { self.b.made_up("crate") } else { self.word(name) };
-        let value = self.b.import(specifier);
         let alias = node.field("alias").unwrap_or(name);
+        let specifier = match name.bytes() {
+            b"self" => self.b.made_up("crate"),
+            // Renamed, it leaves its name to a module.
+            _ if alias != name => self.b.made_up(&format!("::{}", name.text())),
+            _ => self.word(name),
+        };
+        let value = self.b.import(specifier);
         let id = self.declare_item(Kind::Import, node, alias, Spaces::TYPE);
         self.b.symbol(id).value = value;
         self.b.note(modules::EXTERN_CRATE, &alias.text());

@@ -62,8 +62,9 @@ pub fn shape(name: Node<'_>) -> Shape {
 fn may_declare(name: Node<'_>, tokens: &[Node<'_>]) -> bool {
     let starts_with_name = tokens.first().is_some_and(|first| first.kind() == "identifier")
         && tokens.get(1).is_none_or(|next| matches!(next.kind(), "," | ":" | ";" | "=>"));
+    let declares_function = tokens.iter().any(|token| token.kind() == "fn");
     matches!(shape(name), Shape::Other | Shape::Passes)
-        && tokens.iter().all(|token| token.kind() != "string_literal")
+        && (declares_function || tokens.iter().all(|token| token.kind() != "string_literal"))
         && (starts_with_name || declares_items(tokens) || tokens.iter().any(|token| token.kind() == "="))
 }
 

@@ -90,7 +90,9 @@ impl<'b, 's> Lowering<'b, 's> {
             }
             "let_declaration" => self.let_declaration(node),
             "attribute_item" | "inner_attribute_item" | "empty_statement" | "label" | "shebang" => {}
-            "macro_invocation" if self.is_in_body() => return self.macro_call(node),
+            "macro_invocation" if self.is_in_body() && self.b.current() != self.current_module() => {
+                return self.macro_call(node);
+            }
             "macro_invocation" => self.item(node, Self::item_macro),
             "function_item" | "function_signature_item" => self.item(node, Self::function),
             "struct_item" | "union_item" | "enum_item" => self.item(node, Self::data_type),

@@ -72,6 +72,8 @@ impl Lowering<'_, '_> {
             let key = modules::macro_key(self.b.facts().symbol_text(id));
             self.b.note(&key, &imposed_condition(node).unwrap_or_default());
             self.hoist(id);
+        } else if node.descendants().any(|token| matches!(token.kind(), "fn" | "struct" | "enum" | "type")) {
+            self.may_declare_anything();
         }
         self.b.enter(id);
         self.b.symbol(id).ty = if unwraps(node) { self.unwrapping_signature() } else { ExprId::UNKNOWN };

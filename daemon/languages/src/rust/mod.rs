@@ -28,12 +28,16 @@ use aracne_model::{
 };
 
 use crate::common::paths::{extension, file_name};
-use crate::common::{Builder, Format, Grammar, Node, Reader};
+use crate::common::{Builder, Format, Grammar, Node, Reader, braces};
+
+/// The words that an item can begin with.
+const STARTERS: [&str; 12] =
+    ["#", "async", "const", "enum", "fn", "impl", "mod", "pub", "static", "struct", "trait", "type"];
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into());
 
 pub static READERS: &[Reader] = &[
-    source_reader(lowering::lower),
+    source_reader(|b, root| braces::lower_mended(b, root, &GRAMMAR, &STARTERS, lowering::lower)),
     Reader {
         dialect: Dialect { name: "Cargo.toml", label: "rust", language: &Rust, is_manifest: true },
         accepts: |path| file_name(path) == "Cargo.toml",

@@ -102,7 +102,8 @@ pub fn place(path: &str, project: &dyn Project) -> Placement {
     }
 }
 
-/// A specifier is `crate`, `super::super::…`, a crate's name, or a `mod` item by its name or in full.
+/// A specifier is `crate`, `super::super::…`, a crate's name, with `::` before it if nothing else can be meant,
+/// or a `mod` item by its name or in full.
 pub fn import(specifier: &str, from: Site<'_>, project: &dyn Modules) -> Imported {
     if specifier == "crate" {
         return Imported::Module(from.placement.unit.clone());
@@ -115,8 +116,9 @@ pub fn import(specifier: &str, from: Site<'_>, project: &dyn Modules) -> Importe
         false => Declaration::named(specifier, from.path, project),
     };
     let Some(declaration) = declaration else {
-        let found = extern_crate(specifier, from, project).or_else(|| root_module(specifier, from, project));
-        return found.unwrap_or_else(|| cargo::outside(specifier));
+        let name = specifier.trim_start_matches("::");
+        let found = extern_crate(name, from, project).or_else(|| root_module(name, from, project));
+        return found.unwrap_or_else(|| cargo::outside(name));
     };
     match declaration.target(from.path, project) {
         Some(file) => Imported::Module(file),

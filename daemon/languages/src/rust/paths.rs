@@ -31,7 +31,11 @@ impl Lowering<'_, '_> {
                 if object.is_some() {
                     return self.segment(object, name, spaces);
                 }
-                let specifier = self.word(name);
+                let is_plain = node
+                    .bytes()
+                    .strip_prefix(b"::")
+                    .is_some_and(|rest| rest.iter().all(|&it| it != b'#' && !it.is_ascii_whitespace()));
+                let specifier = self.word(if is_plain { node } else { name });
                 self.b.import(specifier)
             }
             "generic_type" | "generic_type_with_turbofish" | "generic_pattern" => {

@@ -16,7 +16,8 @@ pub fn has_hole(ty: Node<'_>) -> bool {
 /// The arguments that are matched by position or name: no lifetimes, no bounds.
 pub fn type_arguments(generic: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let all = generic.field("type_arguments").into_iter().flat_map(Node::children);
-    all.filter(|argument| !matches!(argument.kind(), "lifetime" | "trait_bounds"))
+    let is_bound = |node: Node<'_>| node.kind() == "trait_bounds";
+    all.filter(move |&it| it.kind() != "lifetime" && !is_bound(it) && !it.next().is_some_and(is_bound))
 }
 
 /// A bound that gives a value no members.

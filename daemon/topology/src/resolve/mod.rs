@@ -16,6 +16,7 @@ mod memo;
 mod output;
 mod prelude;
 mod project;
+mod sites;
 mod types;
 
 use aracne_model::{Flags, Profile, SymbolId, Traits};

@@ -2,13 +2,16 @@
 
 use std::sync::{Arc, OnceLock, RwLock};
 
-use aracne_model::{ContentHash, Dialect, SymbolId};
+use aracne_model::{ContentHash, Dialect, Name, SymbolId};
 use rustc_hash::FxHashMap;
 
 use crate::graph::{File, FileId, Key};
 use crate::update::offers;
 
 pub const PRELUDE: FileId = FileId(u32::MAX);
+
+/// The module that describes every dependency which has none of its own. Nothing outside it applies to those.
+pub const ANY_DEPENDENCY: Name = Name::constant("__dependency");
 
 pub struct Prelude {
     pub file: File,

@@ -130,10 +130,9 @@ impl Builder<'_> {
 
     fn binding(&self, user: ExprId, at: u32, scope: u32, name: TextId, spaces: Spaces) -> Option<SymbolId> {
         for scope in self.scopes.outward(scope) {
-            let mut latest_first = self.scopes.named(scope, name).iter().rev();
-            let found = latest_first
-                .find(|&&(id, from)| from <= user && self.facts.symbol(id).spaces.intersects(spaces));
-            let Some(&(id, _)) = found else { continue };
+            let mut latest_first = (self.scopes.named(scope, name).iter().rev())
+                .filter(|&&(id, from)| from <= user && self.facts.symbol(id).spaces.intersects(spaces));
+            let Some(&(id, _)) = latest_first.next() else { continue };
             let symbol = self.facts.symbol(id);
             if symbol.is(Flags::IN_BLOCK) || self.is_seen_from_class_body(id, user, at) {
                 return Some(id);
@@ -142,6 +141,10 @@ impl Builder<'_> {
                 || self.profile.has(Traits::IMPLICIT_THIS)
             {
                 return None;
+            }
+            // A member does not hide its type's parameter: `impl<Item> … { type Item = Item; }`.
+            if let Some(&(id, _)) = latest_first.find(|&&(id, _)| self.facts.symbol(id).is(Flags::IN_BLOCK)) {
+                return Some(id);
             }
         }
         None

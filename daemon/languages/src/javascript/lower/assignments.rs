@@ -98,12 +98,50 @@ impl Lowering<'_, '_> {
             self.expression(property);
             self.b.flag(holder.symbol, Flags::OPEN);
         }
+        if self.context.makes_nodes && self.renames_method(holder, name, right) {
+            let id = self.forwarding_method(holder, name, right, extent);
+            return Some(self.b.refer(id));
+        }
         let id = self.define_member(holder, name, Some(right), extent);
         Some(if right.kind() == "assignment_expression" || is_callable {
             self.b.refer(id)
         } else {
             self.value_of(id)
         })
+    }
+
+    /// `Pan.prototype.saute = Pan.prototype.fry`, where `fry` is a method of this file.
+    fn renames_method(&mut self, holder: Holder, name: Word, value: Node<'_>) -> bool {
+        let Some((object, property)) =
+            dotted(value).filter(|(object, _)| object.bytes().ends_with(b".prototype"))
+        else {
+            return false;
+        };
+        let original = self.b.word(property).text;
+        let method =
+            self.holder(object, false).and_then(|owner| self.members.get(&(owner, original)).copied());
+        holder != Holder::EXPORTS
+            && original != name.text
+            && method.is_some_and(|id| self.kind(id) == Kind::Function && !self.is(id, Flags::GETTER))
+    }
+
+    /// A second name is a method of its own, which can be read, and removed or overridden alone.
+    fn forwarding_method(
+        &mut self,
+        holder: Holder,
+        name: Word,
+        original: Node<'_>,
+        extent: Extent<'_>,
+    ) -> SymbolId {
+        let id = self.declare(Home::Member(holder), Kind::Function, name, Spaces::VALUE);
+        self.publish(id, extent, None);
+        self.b.flag(id, Flags::UNCHECKED | Flags::OPEN);
+        self.inside(id, |this| {
+            let (callee, any) = (this.callee(original), this.any_arguments());
+            let result = this.b.call(callee, &[any]);
+            this.b.returned(result);
+        });
+        id
     }
 
     /// In `let fry; … fry = function () {}`, the function is the node, and the variable names it.

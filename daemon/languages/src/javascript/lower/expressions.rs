@@ -124,7 +124,11 @@ impl Lowering<'_, '_> {
                     self.b.refer(holder.symbol)
                 }
                 (Kind::Function, true) => self.b.refer(holder.symbol),
-                (_, is_static) => {
+                (kind, is_static) => {
+                    // A literal's methods, too, may be meant for another object.
+                    if kind == Kind::Object {
+                        self.b.flag(holder.symbol, Flags::OPEN);
+                    }
                     let value = self.b.add(instance(holder.symbol));
                     if is_static { self.b.type_of(value) } else { value }
                 }

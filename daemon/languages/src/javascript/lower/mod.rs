@@ -8,6 +8,7 @@ mod calls;
 mod classes;
 mod conditions;
 mod descriptions;
+mod excuses;
 mod exports;
 mod expressions;
 mod functions;
@@ -149,6 +150,7 @@ pub fn file(b: &mut Builder<'_>, root: Node<'_>, flavour: Flavour) {
     lowering.statements(root);
     lowering.finish_fields();
     lowering.finish_exports();
+    excuses::excuse_silenced_lines(b, root);
 }
 
 impl<'s> Lowering<'_, 's> {

@@ -196,7 +196,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn through(&mut self, value: Ty<'a>, wanted: Wanted<'a>) -> Ty<'a> {
+        let is_method =
+            |hit: Hit<'a>| hit.decl.symbol().is(Flags::METHOD) && !hit.decl.symbol().is(Flags::GETTER);
         match (self.member(value, wanted), value) {
+            // A method only shows that the value stands for some other.
+            (found, _) if found.first_hit().is_some_and(is_method) => self.external(External::OPAQUE),
             (found @ Ty::Named(_), _) => match self.force(found) {
                 // An associated type stands for a value of it.
                 Ty::Type(&inner)

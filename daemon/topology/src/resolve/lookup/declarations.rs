@@ -129,6 +129,10 @@ impl<'a> Resolver<'a> {
 
     fn keep_in_force(&self, found: &mut Few<Decl<'a>>, spaces: Spaces) {
         keep_if_any(found, |decl| decl.symbol().is(Flags::GETTER));
+        // `Jar { … }` never means a function, though one may share the struct's name.
+        if spaces == Spaces::VALUE | Spaces::TYPE && self.has(Traits::IDS_FOLLOW_TYPE) {
+            keep_if_any(found, |decl| decl.symbol().kind != Kind::Function);
+        }
         if spaces != Spaces::TYPE {
             keep_if_any(found, |decl| decl.symbol().spaces != Spaces::TYPE);
         }

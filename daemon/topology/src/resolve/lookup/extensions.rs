@@ -2,7 +2,7 @@
 
 use aracne_model::{Flags, Kind, Name, Traits};
 
-use super::declarations::{Wanted, keep_if_any};
+use super::declarations::Wanted;
 use crate::graph::Key;
 use crate::graph::key::WITH_BASES;
 use crate::resolve::infer::Variables;
@@ -79,7 +79,17 @@ impl<'a> Resolver<'a> {
         if hits.len() > 1 {
             let mut built: Few<Decl<'a>> = hits.iter().map(|hit| hit.decl).collect();
             self.keep_built(&mut built, wanted.from);
-            keep_if_any(&mut built, |decl| self.parent(decl).detail().bases.is_empty());
+            let is_inherent = |decl: Decl<'a>| self.parent(decl).detail().bases.is_empty();
+            // `&self` is tried before `&mut self`. We do not follow references, so the arguments must tell.
+            let comes_before = |decl: Decl<'a>, inherent: Decl<'a>| {
+                inherent.symbol().is(Flags::BY_REFERENCE)
+                    && !decl.symbol().is(Flags::BY_REFERENCE)
+                    && self.explicit_parameters(decl).count() != self.explicit_parameters(inherent).count()
+            };
+            if let Some(inherent) = built.iter().copied().find(|&decl| is_inherent(decl)) {
+                built.retain(|&mut decl| is_inherent(decl) || comes_before(decl, inherent));
+                hits.sort_by_key(|hit| !is_inherent(hit.decl));
+            }
             if self.has(Traits::LOCAL_EXTENSIONS) {
                 self.keep_nearest(&mut built, wanted.from);
             }
@@ -143,7 +153,10 @@ impl<'a> Resolver<'a> {
         is_strict: bool,
     ) -> Few<Hit<'a>> {
         let mut hits = self.applicable(self.extension_offers(Ty::Unknown, wanted.name), ty, wanted);
-        hits.retain(|hit| self.is_within_bounds(self.parent(hit.decl), ty, is_strict));
+        hits.retain(|hit| {
+            let extension = self.parent(hit.decl);
+            self.is_within_bounds(extension, ty, is_strict) && self.is_asked_of(extension, wanted)
+        });
         if !hits.is_empty() {
             return hits;
         }
@@ -165,6 +178,12 @@ impl<'a> Resolver<'a> {
             }
         }
         hits
+    }
+
+    /// A method that its trait does not declare cannot be called.
+    fn is_asked_of(&mut self, extension: Decl<'a>, wanted: Wanted<'a>) -> bool {
+        let mut interfaces = self.written_bases(extension).iter().filter_map(|base| base.class());
+        interfaces.all(|interface| self.is_open(interface) || !self.declared(interface, wanted).is_empty())
     }
 
     /// The arguments of `interface`, where only an extension of every type gives it to `ty`.

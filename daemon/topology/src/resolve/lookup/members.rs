@@ -4,7 +4,7 @@ use aracne_model::{Checks, Flags, Kind, Spaces, SymbolId, Traits};
 
 use super::declarations::{Wanted, keep_if_any};
 use crate::graph::Key;
-use crate::resolve::prelude::PRELUDE;
+use crate::resolve::prelude::{ANY_DEPENDENCY, PRELUDE};
 use crate::resolve::types::{External, Form, Hit, Named, Ty};
 use crate::resolve::{Few, Resolver};
 use crate::view::Decl;
@@ -54,7 +54,15 @@ impl<'a> Resolver<'a> {
                 let (receiver, own) = (self.this(class), self.own_instance(class));
                 let above = self.supertypes(own).get(1..).unwrap_or_default();
                 let access = Access { receiver, is_static: false, wanted };
-                self.in_views(above, access)
+                let found = self.in_views(above, access);
+                // `super` never means an abstract method, so a base that we cannot see provides that.
+                let is_abstract = |hit: Hit<'a>| hit.decl.symbol().is(Flags::ABSTRACT);
+                found
+                    .filter(|found| {
+                        !self.has(Traits::OVERLOADS)
+                            || !found.first_hit().is_some_and(is_abstract)
+                            || self.not_found(above, wanted) == Ty::Missing
+                    })
                     .or_else(|| self.top_member(access))
                     .unwrap_or_else(|| self.not_found(above, wanted))
             }
@@ -84,10 +92,12 @@ impl<'a> Resolver<'a> {
     fn external_member(&mut self, external: &'a External<'a>, wanted: Wanted<'a>) -> Ty<'a> {
         let access = Access { receiver: Ty::External(external), is_static: external.is_item(), wanted };
         if let Some(module) = external.standard.filter(|_| external.is_item()) {
-            let inner = self.prelude_module(module, wanted.name).or_else(|| {
-                self.prelude_module(SymbolId::FILE, wanted.name).filter(|&other| other != module)
-            });
-            for module in [module, SymbolId::FILE].into_iter().filter(|_| inner.is_none()) {
+            let facts = &self.prelude.file.facts;
+            let is_described = facts.ancestry(module).all(|id| facts.symbol_name(id) != ANY_DEPENDENCY);
+            let searched = [module].into_iter().chain(is_described.then_some(SymbolId::FILE));
+            let mut inner = searched.clone().filter_map(|outer| self.prelude_module(outer, wanted.name));
+            let inner = inner.find(|&other| other != module);
+            for module in searched.filter(|_| inner.is_none()) {
                 let found = self.in_prelude(module, wanted);
                 // Only types are looked for by name alone: `os.open` is not the built-in `open`.
                 let is_type = |hit: Hit<'a>| {
@@ -218,6 +228,9 @@ impl<'a> Resolver<'a> {
                 Ok(hits) => hits,
                 Err(reexported) => return Some(reexported),
             };
+            if self.is_left_behind(hits[0].decl, view, access.receiver) {
+                continue;
+            }
             let first = hits[0].decl.symbol();
             let is_inherited =
                 depth > 0 && views[..depth].iter().any(|view| matches!(view, Ty::Instance(..)));

@@ -6,7 +6,7 @@ use super::declarations::Wanted;
 use crate::graph::key::UNSEEN;
 use crate::graph::{File, Key};
 use crate::resolve::memo::Question;
-use crate::resolve::prelude::PRELUDE;
+use crate::resolve::prelude::{ANY_DEPENDENCY, PRELUDE};
 use crate::resolve::types::{External, Form, Module, Ty};
 use crate::resolve::{Few, Resolver};
 use crate::view::{Decl, id_tokens};
@@ -39,8 +39,10 @@ impl<'a> Resolver<'a> {
         };
         let id = &*self.arena.alloc_str(&id);
         let name = id_tokens(id).next_back().unwrap_or_default();
-        let standard = is_standard
-            .then(|| self.prelude_module(SymbolId::FILE, Name::of(name)).unwrap_or(SymbolId::FILE));
+        let standard = match is_standard {
+            true => self.prelude_module(SymbolId::FILE, Name::of(name)).or(Some(SymbolId::FILE)),
+            false => self.prelude_module(SymbolId::FILE, ANY_DEPENDENCY),
+        };
         self.external(External { form: Form::Item, name, dependency: Some(id), standard, is_plain: true })
     }
 
@@ -160,7 +162,13 @@ impl<'a> Resolver<'a> {
             (is_inside || !glob.symbol().is(Flags::FILE_PRIVATE))
                 && glob.symbol().spaces.intersects(wanted.spaces)
         });
+        let all = globs.clone();
         self.keep_built(&mut globs, scope.file);
+        // What only another build brings in is meant by the code of that build.
+        if self.has(Traits::IDS_FOLLOW_TYPE) {
+            let others: Few<Decl<'a>> = all.into_iter().filter(|glob| !globs.contains(glob)).collect();
+            globs.extend(others);
+        }
         if self.has(Traits::LAST_DECLARATION_WINS) {
             globs.reverse();
         }

@@ -3,6 +3,7 @@
 use aracne_model::{Flags, Kind, Traits};
 
 use crate::resolve::memo::Question;
+use crate::resolve::prelude::PRELUDE;
 use crate::resolve::types::{Bindings, Ty};
 use crate::resolve::{Few, Resolver};
 use crate::view::Decl;
@@ -145,6 +146,19 @@ impl<'a> Resolver<'a> {
             self.visit_bases(base, path, all, visits_left);
         }
         path.pop();
+    }
+
+    /// A type that is defined as another has that one's fields and what those promote, but not its methods.
+    pub(super) fn is_left_behind(&mut self, member: Decl<'a>, view: Ty<'a>, receiver: Ty<'a>) -> bool {
+        let is_added = member.at(member.symbol().parent).symbol().kind == Kind::Extension;
+        if !self.has(Traits::EMBEDDING) || !is_added || member.file.id == PRELUDE || view == receiver {
+            return false;
+        }
+        let is_redefinition = |ty: Ty<'a>| ty.class().is_some_and(|class| class.symbol().kind == Kind::Alias);
+        let views = self.supertypes(receiver);
+        let mut others = views.iter().filter(|&&other| !is_redefinition(other));
+        views.iter().any(|&other| is_redefinition(other))
+            && !others.any(|&other| self.direct_bases(other).iter().any(|&base| is_same_class(base, view)))
     }
 
     /// The arguments that `class` has where `ty` is seen as one.

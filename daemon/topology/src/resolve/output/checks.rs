@@ -8,6 +8,7 @@ use super::{Use, Writer};
 use crate::graph::{Key, Problem};
 use crate::resolve::arguments::{Misfit, matching};
 use crate::resolve::infer::Call;
+use crate::resolve::lookup::Wanted;
 use crate::resolve::prelude::PRELUDE;
 use crate::resolve::types::{External, Form, Named, Ty};
 use crate::view::{Decl, plain_id};
@@ -55,6 +56,7 @@ impl<'a> Writer<'a> {
                 (Checks::FREE_NAMES, Some(file.placement().prefix.clone()))
             }
             (Expr::Member { object, .. }, Ty::Missing) => match self.resolver.value(file, object) {
+                Ty::Module(_) if self.is_of_every_object(id) => return,
                 Ty::Module(module) => {
                     let root = module.root.or_else(|| self.resolver.offered(module.key).first().copied());
                     (Checks::MODULE_MEMBERS, root.map(|root| self.prefix_of(root)))
@@ -112,6 +114,7 @@ impl<'a> Writer<'a> {
         };
         if named.is_partial
             || self.may_be_instance(name, named)
+            || self.may_be_outside_method(named.hits[0].decl)
             || !named.hits.iter().all(|hit| self.is_judged(hit.decl) && misfit(hit.decl).is_some())
         {
             return;
@@ -186,6 +189,29 @@ impl<'a> Writer<'a> {
         is_class && self.meaning(object).first_hit().is_some_and(|hit| hit.decl.symbol().kind == Kind::Field)
     }
 
+    /// An outside type's own methods, which we cannot see, come before those that the project's traits give it.
+    fn may_be_outside_method(&mut self, method: Decl<'a>) -> bool {
+        let holder = self.resolver.parent(method);
+        holder.symbol().kind == Kind::Extension
+            && match self.resolver.extended_type(holder) {
+                Ty::Instance(class, _) => class.file.id == PRELUDE,
+                extended => matches!(extended, Ty::External(_)),
+            }
+    }
+
+    /// A module that is an object has what every object has: `kit.hasOwnProperty(key)`.
+    fn is_of_every_object(&mut self, member: ExprId) -> bool {
+        let (file, Expr::Member { name, spaces, .. }) = (self.resolver.file, self.expr(member)) else {
+            return false;
+        };
+        let top = self.resolver.builtin_instance(self.resolver.profile.top_type, &[]);
+        self.resolver.has(Traits::FLOW_TYPES)
+            && self.uses[member.index()] == Use::Called
+            && top.is_some_and(|top| {
+                self.resolver.member(top, Wanted::new(file, name, spaces)).first_hit().is_some()
+            })
+    }
+
     fn is_judged(&self, function: Decl<'a>) -> bool {
         let whole = self.resolver.touch(Decl::of_file(function.file));
         let has_parameters =
@@ -218,8 +244,8 @@ impl<'a> Writer<'a> {
         let is_conditional = facts
             .ancestry(callee.id)
             .any(|id| !facts.text(self.resolver.touch(callee.at(id)).detail().condition).is_empty());
-        let has_variants = || {
-            let name = facts.symbol_name(callee.id);
+        let has_variants = |id: SymbolId| {
+            let name = facts.symbol_name(id);
             let key = Key::named(name);
             self.resolver
                 .offered(key)
@@ -228,7 +254,13 @@ impl<'a> Writer<'a> {
                 .count()
                 > 1
         };
+        // Imports were followed as the default build has them, which may not be as this file's does.
+        let may_be_imported_otherwise = || {
+            let item = if callee.symbol().is(Flags::METHOD) { callee.symbol().parent } else { callee.id };
+            self.resolver.has(Traits::IDS_FOLLOW_TYPE) && own & !other & 1 != 0 && has_variants(item)
+        };
         (own | other != u64::MAX || callee.file.id == self.resolver.file.id)
-            && !(is_conditional && has_variants())
+            && !(is_conditional && has_variants(callee.id))
+            && !may_be_imported_otherwise()
     }
 }

@@ -75,7 +75,9 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn check_extension(&mut self, extension: Decl<'a>, extended: Option<Decl<'a>>) {
-        if extension.symbol().is(Flags::OPEN | Flags::UNCHECKED)
+        // Elsewhere an extension only declares, as the interface that it adds to does.
+        if !self.resolver.has(Traits::IDS_FOLLOW_TYPE)
+            || extension.symbol().is(Flags::OPEN | Flags::UNCHECKED)
             || !self.checks(Checks::OBLIGATIONS, extension.id)
         {
             return;
