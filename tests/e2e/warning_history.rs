@@ -116,6 +116,42 @@ fn possible_callers_are_counted_once_and_listed_on_request() {
 }
 
 #[test]
+fn a_call_that_fitted_only_for_a_while_is_no_possible_caller_after_a_revert() {
+    let oven = "class Oven:\n    def preheat(self): pass\n";
+    let repo = Repo::with([("oven.py", oven), ("cook.py", "def cook(it):\n    it.preheat(200)\n")]);
+    edit(&repo, "oven.py", "(self)", "(self, heat)").prints("edit succeeded\n");
+    write(&repo, "oven.py", oven).prints("write succeeded\n");
+    repo.run("warnings list --possible").prints(NONE);
+}
+
+#[test]
+fn a_parameter_put_before_another_takes_its_argument() {
+    let repo = kitchen();
+    edit(&repo, "oven.py", "(n)", "(heat=0, n=1)").shows("now takes `heat` in the place of `n`");
+    edit(&repo, "oven.py", "(heat=0, n=1)", "(n, heat=0)").prints("edit succeeded\n");
+    repo.run("warnings list").prints(NONE);
+}
+
+#[test]
+fn a_base_from_outside_hides_no_breakage_and_takes_over_from_an_override() {
+    let pans = "class Pans extends outside.Row {\n  void first() {}\n  void clear() { super.clear(); }\n}\n";
+    let cook = "class Cook {\n  void cook(Pans pans) {\n    pans.first();\n    pans.clear();\n  }\n}\n";
+    let repo = Repo::with([("Pans.java", pans), ("Cook.java", cook)]);
+    edit(&repo, "Pans.java", "first()", "first(int n)").shows("[signature_changed] Cook.java:3");
+    write(&repo, "Pans.java", pans).prints("write succeeded\n");
+    edit(&repo, "Pans.java", "void clear() { super.clear(); }", "").prints("edit succeeded\n");
+    repo.run("warnings list").prints(NONE);
+}
+
+#[test]
+fn a_removed_method_is_missed_though_a_standard_type_has_its_name() {
+    let code =
+        "#[derive(Clone)]\nstruct Jar;\nimpl Jar { fn iter(&self) {} }\nfn each(jar: Jar) { jar.iter() }\n";
+    let repo = Repo::with([("src/lib.rs", code)]);
+    edit(&repo, "src/lib.rs", "fn iter(&self) {}", "").shows("[node_removed] src/lib.rs:4");
+}
+
+#[test]
 fn warnings_from_before_the_first_index_are_listed_but_never_pushed() {
     let repo = Repo::with([("oven.py", "def bake(): pass\n"), ("cook.py", COOK)]);
     repo.run("warnings list").shows("signature_changed: 1");

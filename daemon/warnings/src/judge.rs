@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use aracne_model::{Confidence, Expr, ExprId, Flags, Kind, List, Name, SymbolId, WarningKind};
+use aracne_model::{Confidence, Expr, ExprId, Flags, Kind, List, Name, SymbolId, Traits, WarningKind};
 use aracne_topology::{Decl, File, Graph, Problem, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -55,8 +55,12 @@ struct Judge<'g> {
 }
 
 impl<'g> Judge<'g> {
+    fn calls(&self) -> &Calls {
+        self.calls.get_or_init(|| Calls::of(&self.file.facts))
+    }
+
     fn arguments(&self, name: ExprId) -> List<ExprId> {
-        self.calls.get_or_init(|| Calls::of(&self.file.facts)).arguments(name)
+        self.calls().arguments(name)
     }
 
     fn report(
@@ -148,6 +152,7 @@ impl<'g> Judge<'g> {
                 all.iter().any(|it| it.target.id == *owner)
             }
             // What is left of a deleted `toString` or `clone` is the language's own.
+            _ if self.file.profile().has(Traits::IDS_FOLLOW_TYPE) => !self.graph.is_builtin(self.file, expr),
             _ => !prelude.symbols.iter().any(|it| it.is(Flags::METHOD) && prelude.name(it.name) == name),
         }
     }
@@ -167,6 +172,9 @@ impl<'g> Judge<'g> {
             }
             let breach = match &signature {
                 None => Some("was removed".to_owned()),
+                Some(_) if record.is_possible && !record.earlier.admits(self.file, self.arguments(expr)) => {
+                    None
+                }
                 Some(_) if !is_fitting => Some("now takes other arguments".to_owned()),
                 Some(now) => record.earlier.breach(now, self.file, self.arguments(expr), record.uses_result),
             };
@@ -199,12 +207,20 @@ impl<'g> Judge<'g> {
                     && self.graph.id(now).starts_with(record.target.stem());
                 let is_meant = callee.map_or(is_overload, |callee| now.node() == callee.node());
                 // Of several signatures of one function, we cannot tell which this call had.
-                (is_meant && now.symbol().kind.is_callable() && now == now.node()).then_some((
-                    link.expr,
-                    Some(now),
-                    true,
-                ))
+                (is_meant && now.symbol().kind.is_callable() && now == now.node())
+                    .then(|| (link.expr, Some(now), !self.has_stopped_fitting(record, link.expr, now)))
             });
+        // A call that fits no overload in sight is taken for one of a base from outside, and so loses its link.
+        let overloaded = callee.filter(|_| !record.is_possible && self.file.profile().has(Traits::OVERLOADS));
+        let unlinked = overloaded.into_iter().flat_map(|callee| {
+            let is_lost = move |&name: &ExprId| {
+                is_named(name)
+                    && sites::node_of(&self.file.facts, name) == caller.id
+                    && caller.links().iter().all(|link| link.expr != name)
+                    && self.has_stopped_fitting(record, name, callee)
+            };
+            self.calls().names().filter(is_lost).map(move |name| (name, Some(callee), false))
+        });
         let open = caller
             .open_calls()
             .iter()
@@ -216,7 +232,16 @@ impl<'g> Judge<'g> {
                 callee.is_some_and(|it| self.graph.possible_callees(caller, call).contains(&it)),
             )
         });
-        linked.chain(open).collect()
+        linked.chain(unlinked).chain(open).collect()
+    }
+
+    /// The resolver is silent where it may not see every callee. That the call fitted before says more.
+    fn has_stopped_fitting(&self, record: &Reshaping, name: ExprId, callee: Decl<'g>) -> bool {
+        let arguments = self.arguments(name);
+        self.file.facts.expr(name).position().is_some_and(|at| !self.named.contains(&at))
+            && record.earlier.admits(self.file, arguments)
+            && !Signature::of(callee).admits(self.file, arguments)
+            && self.graph.misfits(self.file, name, arguments, callee)
     }
 
     fn words(

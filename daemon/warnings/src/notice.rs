@@ -43,7 +43,12 @@ pub(crate) fn suspicions<'g>(step: &Step<'g>, touched: &[&'g str]) -> BTreeMap<S
         references.entry(&old.path).or_default().extend(found);
     }
     for one in altered.values() {
-        for call in step.old.possible_callers(one.decl) {
+        // Calls that fit only the new signature are remembered too, or taking it back would seem to break them.
+        let is_unchanged =
+            |file: &File| step.old.file_at(&file.path).is_some_and(|old| old.content == file.content);
+        let newly = one.successor.into_iter().flat_map(|now| step.new.possible_callers(now));
+        let newly = newly.filter(|call| is_unchanged(call.from.file));
+        for call in step.old.possible_callers(one.decl).chain(newly) {
             references.entry(&call.from.file.path).or_default().push((call.expr, one, Role::PossibleCall));
         }
     }
@@ -88,6 +93,9 @@ fn altered_in<'g>(step: &Step<'g>, old: &'g File, new: Option<&'g File>) -> Vec<
         let decl = Decl { file: old, id };
         let kept = new.and_then(|file| Some(Decl { file, id: file.facts.by_key(decl.symbol().key)? }));
         let successor = kept.or_else(|| successor(step.old, step.new, decl, new));
+        if successor.is_none() && new.is_some() && extends_inherited(decl) {
+            return None;
+        }
         let is_function = |decl: Decl| decl.symbol().kind.is_callable();
         let differs = |now: Decl| {
             is_function(decl) && is_function(now) && Signature::print(decl) != Signature::print(now)
@@ -99,6 +107,17 @@ fn altered_in<'g>(step: &Step<'g>, old: &'g File, new: Option<&'g File>) -> Vec<
         })
     });
     altered.collect()
+}
+
+/// Whether a method calls its base's of the same name. Its callers then have that one, even if we cannot see it.
+fn extends_inherited(method: Decl<'_>) -> bool {
+    let facts = &*method.file.facts;
+    let is_inherited = |id| {
+        matches!(facts.expr(id), Expr::Member { object, name, .. }
+            if name == method.symbol().name && matches!(facts.expr(object), Expr::Super { .. }))
+    };
+    method.symbol().is(Flags::METHOD)
+        && sites::all_exprs(facts).any(|id| is_inherited(id) && facts.owner(id) == method.id)
 }
 
 /// The declaration with the same ID; or, where IDs hold parameters, an overload that is new.

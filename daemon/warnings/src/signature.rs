@@ -122,6 +122,17 @@ impl Signature {
         self.taking(Takes::Rest).next().map_or(self.taking(Takes::Position).count(), |_| usize::MAX)
     }
 
+    /// Whether the arguments fit in number and by keyword. A spread may.
+    pub fn admits(&self, caller: &File, arguments: List<ExprId>) -> bool {
+        let (given, keywords) = shape(caller, arguments);
+        let Some(given) = given else { return true };
+        let by_keyword = self.taking(Takes::Position).skip(given).chain(self.taking(Takes::Keyword));
+        let takes_any_keyword = self.taking(Takes::RestKeywords).next().is_some();
+        given <= self.most()
+            && by_keyword.filter(|it| !it.is_optional).all(|it| keywords.contains(&&*it.name))
+            && (takes_any_keyword || keywords.iter().all(|name| self.named(name).is_some()))
+    }
+
     /// Why a call that fitted this signature may not fit `now`. Completes "A calls B, which …".
     pub fn breach(
         &self,
@@ -130,14 +141,8 @@ impl Signature {
         arguments: List<ExprId>,
         uses_result: bool,
     ) -> Option<String> {
-        let facts = &*caller.facts;
-        let arguments: Vec<Expr> = facts.list(arguments).map(|argument| facts.expr(argument)).collect();
-        let keywords: Vec<&str> = arguments
-            .iter()
-            .filter_map(|it| if let Expr::Keyword { name, .. } = it { Some(facts.text(*name)) } else { None })
-            .collect();
-        let is_spread = arguments.iter().any(|argument| matches!(argument, Expr::Spread { .. }));
-        let given = if is_spread { usize::MAX } else { arguments.len() - keywords.len() };
+        let (given, keywords) = shape(caller, arguments);
+        let (is_spread, given) = (given.is_none(), given.unwrap_or(usize::MAX));
 
         let by_position = self.taking(Takes::Position).zip(now.taking(Takes::Position)).take(given);
         let rest = self.taking(Takes::Rest).zip(now.taking(Takes::Rest));
@@ -150,7 +155,20 @@ impl Signature {
         let uncounted = || is_spread.then(|| self.breach_of_spread(now, &keywords)).flatten();
         uncounted()
             .or(retyped)
+            .or_else(|| self.breach_of_order(now, given))
             .or_else(|| uses_result.then(|| self.breach_of_result(now, caller.profile().future)).flatten())
+    }
+
+    /// An argument that was meant for one parameter now goes to another, which was put before it.
+    fn breach_of_order(&self, now: &Signature, given: usize) -> Option<String> {
+        let has_moved = |(then, instead): &(&Parameter, &Parameter)| {
+            then.name != instead.name
+                && !then.name.trim_start_matches('_').is_empty()
+                && now.taking(Takes::Position).any(|it| it.name == then.name)
+        };
+        let mut filled = self.taking(Takes::Position).zip(now.taking(Takes::Position)).take(given);
+        let (then, instead) = filled.find(has_moved)?;
+        Some(format!("now takes `{}` in the place of `{}`", instead.name, then.name))
     }
 
     /// The call's arguments cannot be counted, so all that is known of them is that they fitted.
@@ -184,6 +202,16 @@ impl Signature {
         (self.is_async != now.is_async && !says_so(self) && !says_so(now))
             .then(|| if now.is_async { "is now async" } else { "is no longer async" }.to_owned())
     }
+}
+
+/// How many arguments a call gives by position, unless it has a spread, and its keywords.
+fn shape(caller: &File, arguments: List<ExprId>) -> (Option<usize>, Vec<&str>) {
+    let facts = &*caller.facts;
+    let all = || facts.list(arguments).map(|argument| facts.expr(argument));
+    let keyword = |it| if let Expr::Keyword { name, .. } = it { Some(facts.text(name)) } else { None };
+    let keywords: Vec<&str> = all().filter_map(keyword).collect();
+    let is_spread = all().any(|argument| matches!(argument, Expr::Spread { .. }));
+    ((!is_spread).then(|| all().count() - keywords.len()), keywords)
 }
 
 fn explicit_parameters(function: Decl<'_>) -> impl Iterator<Item = Decl<'_>> {

@@ -70,6 +70,10 @@ impl Calls {
         Calls(calls.collect())
     }
 
+    pub fn names(&self) -> impl Iterator<Item = ExprId> {
+        self.0.keys().copied()
+    }
+
     /// A getter has none, though reading it is a call.
     pub fn arguments(&self, name: ExprId) -> List<ExprId> {
         self.0.get(&name).map_or(List::EMPTY, |&(_, arguments)| arguments)
