@@ -117,7 +117,7 @@ fn possible_callers_are_counted_once_and_listed_on_request() {
 
 #[test]
 fn a_call_that_fitted_only_for_a_while_is_no_possible_caller_after_a_revert() {
-    let oven = "class Oven:\n    def preheat(self): pass\n";
+    let oven = "class Oven:\n    def preheat(self): pass\ndef warm(it):\n    it.preheat(100)\n";
     let repo = Repo::with([("oven.py", oven), ("cook.py", "def cook(it):\n    it.preheat(200)\n")]);
     edit(&repo, "oven.py", "(self)", "(self, heat)").prints("edit succeeded\n");
     write(&repo, "oven.py", oven).prints("write succeeded\n");

@@ -43,13 +43,9 @@ pub(crate) fn suspicions<'g>(step: &Step<'g>, touched: &[&'g str]) -> BTreeMap<S
         references.entry(&old.path).or_default().extend(found);
     }
     for one in altered.values() {
-        // Calls that fit only the new signature are remembered too, or taking it back would seem to break them.
-        let is_unchanged =
-            |file: &File| step.old.file_at(&file.path).is_some_and(|old| old.content == file.content);
-        let newly = one.successor.into_iter().flat_map(|now| step.new.possible_callers(now));
-        let newly = newly.filter(|call| is_unchanged(call.from.file));
-        for call in step.old.possible_callers(one.decl).chain(newly) {
-            references.entry(&call.from.file.path).or_default().push((call.expr, one, Role::PossibleCall));
+        let possible = step.old.possible_callers(one.decl).map(|call| (call.from, call.expr));
+        for (from, expr) in possible.chain(possible_from_now(step, one)) {
+            references.entry(&from.file.path).or_default().push((expr, one, Role::PossibleCall));
         }
     }
     for (path, references) in references.into_iter().filter(|(_, references)| !references.is_empty()) {
@@ -79,6 +75,20 @@ pub(crate) fn suspicions<'g>(step: &Step<'g>, touched: &[&'g str]) -> BTreeMap<S
         }
     }
     files
+}
+
+/// The old graph's calls that fit the new signature. Unless remembered, a revert would seem to break them.
+fn possible_from_now<'g>(step: &Step<'g>, altered: &Altered<'g>) -> Vec<(Decl<'g>, ExprId)> {
+    let mut found = Vec::new();
+    for call in altered.successor.into_iter().flat_map(|now| step.new.possible_callers(now)) {
+        let Some(file) = step.old.file_at(&call.from.file.path) else { continue };
+        let Some(id) = file.facts.by_key(call.from.symbol().key) else { continue };
+        let from = Decl { file, id };
+        let open = from.open_calls().iter().filter(|it| it.has_unknown_receiver);
+        let named = open.filter(|it| file.facts.reference_text(it.expr) == altered.decl.name());
+        found.extend(named.map(|it| (from, it.expr)));
+    }
+    found
 }
 
 fn altered_in<'g>(step: &Step<'g>, old: &'g File, new: Option<&'g File>) -> Vec<(SymbolRef, Altered<'g>)> {

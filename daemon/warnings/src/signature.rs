@@ -179,7 +179,7 @@ impl Signature {
                 && self.named(&it.name).is_none_or(|then| then.is_optional)
                 && (it.takes == Takes::Keyword || now.least() > self.least())
         };
-        if let Some(needed) = now.parameters.iter().find(is_new_need) {
+        if let Some(needed) = now.parameters.iter().rfind(is_new_need) {
             return Some(format!("now also needs `{}`", needed.name));
         }
         let takes_any_keyword = now.taking(Takes::RestKeywords).next().is_some();

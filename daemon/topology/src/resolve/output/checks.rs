@@ -257,7 +257,8 @@ impl<'a> Writer<'a> {
         // Imports were followed as the default build has them, which may not be as this file's does.
         let may_be_imported_otherwise = || {
             let item = if callee.symbol().is(Flags::METHOD) { callee.symbol().parent } else { callee.id };
-            self.resolver.has(Traits::IDS_FOLLOW_TYPE) && own & !other & 1 != 0 && has_variants(item)
+            let is_elsewhere = callee.file.id != self.resolver.file.id;
+            self.resolver.has(Traits::IDS_FOLLOW_TYPE) && own & 1 != 0 && is_elsewhere && has_variants(item)
         };
         (own | other != u64::MAX || callee.file.id == self.resolver.file.id)
             && !(is_conditional && has_variants(callee.id))
