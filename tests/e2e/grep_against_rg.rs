@@ -82,3 +82,50 @@ fn grep_finds_the_lines_that_rg_finds() {
     assert!(compared > 1000, "only {compared} rows were compared");
     assert_eq!(ours(&repo, "-wi tea"), theirs(&repo, "-wi tea"));
 }
+
+/// Files so small that each one's filter refuses most patterns, rewritten between the searches.
+#[test]
+fn the_filters_lose_no_match_while_files_change() {
+    let words =
+        ["desk", "DESK", "de\u{17F}\u{212A}", "timeout", "Time_Out", "größe", "GRÖSSE", "厨房 door", "a+b=c"];
+    let atoms =
+        ["desk", "time_?out", "[Tt]ime", "größe", "(door|desk)", "房 door", r"\w+", ".", " ", r"a\+b=c"];
+    let mut dice = Dice(11);
+    let repo = Repo::named("repo");
+    let rewrite = |dice: &mut Dice, file: usize| {
+        let text = dice.some(&words, 2, " ");
+        match file % 2 {
+            0 => repo.write(format!("notes/{file}.txt"), format!("{text:30}\n")),
+            _ => repo.write(format!("m{file}.py"), format!("x = '{text:30}'\n")),
+        };
+    };
+    (0..40).for_each(|file| rewrite(&mut dice, file));
+    let mut compared = 0;
+    for _ in 0..80 {
+        let arguments = format!("{} -e '{}'", ["", "-i"][dice.below(2)], dice.some(&atoms, 2, ""));
+        let (ours, theirs) = (ours(&repo, &arguments), theirs(&repo, &arguments));
+        assert!(ours == theirs, "{arguments}: {:?}", ours.symmetric_difference(&theirs).collect::<Vec<_>>());
+        compared += theirs.len();
+        let file = dice.below(40);
+        rewrite(&mut dice, file);
+    }
+    assert!(compared > 300, "only {compared} rows were compared");
+}
+
+#[test]
+fn the_filters_lose_no_match_that_the_bytes_do_not_spell() {
+    let utf16: Vec<u8> = "\u{FEFF}a wide note\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let repo = Repo::with([(
+        "cart.go",
+        "package a\n// Cart holds what\n// was picked.\ntype Cart struct{}\nfunc (c Cart) Empty() {}\n",
+    )]);
+    repo.write("wide.txt", utf16).write("pan.py", "def fry(): pass\n");
+    repo.run("update-description fry function Heats the oil").exits(0);
+    // The first round asks for the filters.
+    for _ in 0..5 {
+        repo.run("grep 'what was picked'").shows("cart.go:");
+        repo.run("grep Cart.Empty").shows("cart.go:5:");
+        repo.run("grep 'wide note'").shows("wide.txt:1:");
+        repo.run("grep 'the oil'").shows("pan.py:1:");
+    }
+}

@@ -243,3 +243,35 @@ fn memory_and_the_store_level_off_under_endless_new_names() {
     assert!(late.0 < early.0 + (4 << 20), "memory: {early:?} then {late:?}");
     assert!(late.1 <= early.1 + (64 << 10), "store: {early:?} then {late:?}");
 }
+
+#[test]
+fn a_second_worktree_parses_only_what_differs_and_inherits_no_history() {
+    let repo = Repo::with([
+        ("bell.py", "class Bell:\n    def ring(self): pass\n"),
+        ("door.py", "from bell import Bell\ndef knock(): Bell().ring(1)\n"),
+        ("mat.py", "def wipe(): pass\n"),
+    ]);
+    let git = |line: &str| {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"];
+        crate::harness::Run::of(repo.program("git").args(identity).args(line.split(' '))).exits(0);
+    };
+    ["init -q", "add -A", "commit -qm start", "worktree add -q ../second"].into_iter().for_each(git);
+    repo.write("bell.py", "class Bell:\n    def ring(self, times): pass\n")
+        .write("extra.py", "def only_here(): pass\n");
+    repo.run("scan").exits(0);
+
+    let second = |line: &str| repo.run_in("../second", line);
+    second("read Bell.ring").shows("def ring(self): pass");
+    assert_eq!(second("status --json").json()["files_parsed"], 1);
+    second("read only_here").exits(1);
+    let fresh =
+        Repo::with(["bell.py", "door.py", "mat.py"].map(|it| (it, repo.read(format!("../second/{it}")))));
+    assert_eq!(second("export --format jsonl").stdout(), fresh.export());
+    assert_eq!(second("warnings list").stdout(), fresh.run("warnings list").stdout());
+
+    second("daemon stop").exits(0);
+    repo.run("daemon stop").exits(0);
+    repo.remove(".aracne");
+    assert_eq!(second("status --json").json()["files_parsed"], 0);
+    second("daemon stop").exits(0);
+}

@@ -13,8 +13,11 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::extraction::{Extraction, Key};
+use crate::saver::INDEX_VERSION;
 use crate::source::Source;
 use crate::{View, memory};
+
+const STATE_FOLDER: &str = ".aracne";
 
 /// A row of the files table, whose key is the root-relative path.
 #[derive(Serialize, Deserialize)]
@@ -42,6 +45,14 @@ pub(crate) fn restore(store: &mut IndexStore, empty: &View) -> Option<View> {
         store.forget();
     }
     view
+}
+
+/// The latest snapshot of another worktree. Its stamps vouch for no file here, so each is read and
+/// compared, and only those that differ are parsed.
+pub(crate) fn borrow(empty: &View) -> Option<View> {
+    let folders = aracne_watch::other_worktrees(&empty.root).into_iter().map(|root| root.join(STATE_FOLDER));
+    let (_, latest) = folders.filter_map(|folder| Some((IndexStore::written(&folder)?, folder))).max()?;
+    restore(&mut IndexStore::new(&latest, INDEX_VERSION), empty)
 }
 
 fn load(store: &mut IndexStore, empty: &View) -> Option<View> {

@@ -17,7 +17,7 @@ use crate::status::Counters;
 use crate::{View, lock, memory};
 
 /// A hash of the code that gives the records their meaning; see `build.rs`.
-const INDEX_VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/index_version.rs"));
+pub(crate) const INDEX_VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/index_version.rs"));
 
 /// Changes within this long of the first go into one snapshot.
 const DELAY: Duration = Duration::from_secs(1);

@@ -5,6 +5,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
+use std::time::SystemTime;
 
 use redb::{ReadTransaction, ReadableTable, TableDefinition, WriteTransaction};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -77,6 +78,11 @@ impl IndexStore {
     /// `version` names the code that gives the records their meaning.
     pub fn new(folder: &Path, version: u64) -> Self {
         Self { file: DatabaseFile::new(folder.join(INDEX_FILE)), version, commit: None }
+    }
+
+    /// When it was last written, if it exists.
+    pub fn written(folder: &Path) -> Option<SystemTime> {
+        folder.join(INDEX_FILE).metadata().ok()?.modified().ok()
     }
 
     /// Hands every record to `visit`. Returns false if the index is missing, damaged or of another

@@ -1,6 +1,6 @@
 //! Git's ignore rules, as they stand in one folder.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -51,23 +51,7 @@ pub(crate) fn compile<'a>(lines: impl IntoIterator<Item = &'a str>) -> Gitignore
     builder.build().unwrap_or_else(|_| Gitignore::empty())
 }
 
-fn read_text(file: &Path) -> Option<String> {
+pub(crate) fn read_text(file: &Path) -> Option<String> {
     let contents = stamp::read(file, MAX_RULE_FILE_BYTES).ok()?;
     Some(String::from_utf8_lossy(&contents.bytes).trim_start_matches('\u{feff}').to_owned())
-}
-
-/// Where the `.git` file of a worktree or a submodule points.
-fn linked_git_folder(folder: &Path) -> Option<PathBuf> {
-    Some(folder.join(read_text(&folder.join(".git"))?.strip_prefix("gitdir:")?.trim()))
-}
-
-pub(crate) fn is_worktree(folder: &Path) -> bool {
-    linked_git_folder(folder).is_some_and(|git| git.parent().is_some_and(|list| list.ends_with("worktrees")))
-}
-
-/// The `info/exclude` that applies to `root`, whether or not it exists yet.
-pub(crate) fn exclude_file(root: &Path) -> PathBuf {
-    let own = linked_git_folder(root).unwrap_or_else(|| root.join(".git"));
-    let common = read_text(&own.join("commondir")).map_or_else(|| own.clone(), |to| own.join(to.trim()));
-    common.canonicalize().unwrap_or(common).join("info").join("exclude")
 }

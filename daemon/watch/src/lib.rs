@@ -3,6 +3,7 @@
 //! A [`Tree`] keeps a [`Listing`] of every file that is not ignored, using the events of a [`Monitor`]
 //! as hints. A [`Scope`] picks the ones to index. Nothing here knows a language or parses a file.
 
+mod git;
 mod ignores;
 mod listing;
 mod monitor;
@@ -16,6 +17,7 @@ mod tree;
 mod walk;
 mod watcher;
 
+pub use git::other_worktrees;
 pub use listing::{Entry, Listing, Unusable};
 pub use monitor::{Backend, Health, Monitor, WatchOptions};
 pub use path::relative;

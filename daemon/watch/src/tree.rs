@@ -10,7 +10,7 @@ use std::sync::Arc;
 use imbl::OrdMap;
 use rustc_hash::FxHashSet;
 
-use crate::ignores::{self, Ignores};
+use crate::ignores::Ignores;
 use crate::walk::{DECIDING_NAMES, Folder, Found, Walk};
 use crate::watcher::{Hint, Target};
 use crate::{Listing, Monitor, path};
@@ -66,7 +66,7 @@ impl Tree {
     /// An empty tree, which the first [`Self::apply`] fills. Both paths are canonical.
     pub fn new(root: PathBuf, config_file: PathBuf, monitor: Arc<Monitor>) -> Self {
         Self {
-            exclude_file: ignores::exclude_file(&root),
+            exclude_file: crate::git::exclude_file(&root),
             root,
             config_file,
             monitor,
@@ -104,7 +104,7 @@ impl Tree {
     }
 
     fn watch_settings(&mut self) {
-        self.exclude_file = ignores::exclude_file(&self.root);
+        self.exclude_file = crate::git::exclude_file(&self.root);
         // Until `info` exists, the git folder is watched for it.
         let git = self.exclude_file.ancestors().skip(1).take(2).find(|folder| folder.is_dir());
         for folder in git.into_iter().chain(self.config_file.parent()) {

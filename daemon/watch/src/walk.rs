@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 
 use imbl::OrdMap;
 
-use crate::ignores::{self, Ignores};
+use crate::ignores::Ignores;
 use crate::watcher::Target;
 use crate::{Entry, Monitor, Stamp, Unusable, path, platform};
 
@@ -111,7 +111,7 @@ impl<'a> Walk<'a> {
             }
         };
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-        if !folder.is_empty() && (has(".aracne") || has(".git") && ignores::is_worktree(&location)) {
+        if !folder.is_empty() && (has(".aracne") || has(".git") && crate::git::is_worktree(&location)) {
             found.folders.push((folder, Folder::Closed));
             return self.keep(found);
         }

@@ -46,16 +46,23 @@ fn main() -> Result<()> {
     }
     let is_chosen = |name: &str| arguments.rows.is_empty() || arguments.rows.iter().any(|row| row == name);
 
-    let mut table = Table::default();
+    let (mut table, mut failures) = (Table::default(), Vec::new());
     for name in &arguments.projects {
         let project =
             Project::copy(&arguments.corpus.join(name)).with_context(|| format!("preparing {name}"))?;
         table.begin_column(name, &project);
         for (row, measure) in ROWS.iter().filter(|row| is_chosen(row.0)) {
             eprintln!("{name}: {row}");
-            table.add(measure(&project).with_context(|| format!("measuring {row} on {name}"))?);
+            match measure(&project) {
+                Ok(figures) => {
+                    figures.iter().for_each(|it| eprintln!("  {}: {}", it.measure, it.value));
+                    table.add(figures);
+                }
+                Err(error) => failures.push(format!("{row} on {name}: {error:#}")),
+            }
         }
     }
     print!("{table}");
+    ensure!(failures.is_empty(), "not measured:\n{}", failures.join("\n"));
     Ok(())
 }

@@ -111,6 +111,11 @@ impl Project {
         self.files.iter().map(|file| file.bytes.len()).sum()
     }
 
+    /// In a smaller one, starting processes outweighs the work.
+    pub fn is_large(&self) -> bool {
+        self.bytes() >= 5_000_000
+    }
+
     /// About `count` functions, spread evenly over the project.
     pub fn sample(&self, count: usize) -> Vec<&Resource> {
         self.functions.iter().step_by(self.functions.len().div_ceil(count)).collect()

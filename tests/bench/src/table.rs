@@ -1,5 +1,6 @@
 //! The results as a Markdown table: a line for each figure, a column for each project.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::time::Duration;
 
@@ -61,13 +62,20 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some((_, first)) = self.columns.first() else { return Ok(()) };
+        let mut seen = HashSet::new();
+        let lines =
+            self.columns.iter().flat_map(|(_, figures)| figures).filter(|it| seen.insert(&it.measure));
         let names: Vec<_> = self.columns.iter().map(|(name, _)| name.as_str()).collect();
         writeln!(f, "| Measure | Target | {} |\n|---|---|{}", names.join(" | "), "---|".repeat(names.len()))?;
-        for (line, figure) in first.iter().enumerate() {
+        for figure in lines {
             write!(f, "| {} | {} |", figure.measure, figure.target)?;
-            for cell in self.columns.iter().map(|(_, figures)| &figures[line]) {
-                write!(f, " {}{} |", cell.value, if cell.is_met { "" } else { " **missed**" })?;
+            for (_, figures) in &self.columns {
+                match figures.iter().find(|it| it.measure == figure.measure) {
+                    Some(cell) => {
+                        write!(f, " {}{} |", cell.value, if cell.is_met { "" } else { " **missed**" })?
+                    }
+                    None => write!(f, " |")?,
+                }
             }
             writeln!(f)?;
         }

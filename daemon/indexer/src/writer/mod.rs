@@ -13,12 +13,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use aracne_model::config::{CONFIG_PATH, Config};
+use aracne_topology::Delta;
 use aracne_watch::{Events, Evidence, Scope, Touched, Tree};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::changes::{ChangeLog, Changes};
 use crate::extraction::Extractions;
-use crate::restore::restore;
+use crate::restore::{borrow, restore};
 use crate::{Error, Observer, ScanMode, Shared, View, contain, lock, memory, settings};
 use examine::Examiner;
 use revision::Revision;
@@ -57,6 +58,8 @@ pub(crate) struct Writer {
     since_scan: ChangeLog,
     /// Whether there was a usable snapshot; `None` until we have looked.
     restored: Option<bool>,
+    /// The view came from another worktree, and so is no part of this one's history.
+    is_borrowed: bool,
     /// No sync has succeeded yet, or the last one failed.
     unsure: bool,
 }
@@ -75,6 +78,7 @@ impl Writer {
             extractions: Extractions::default(),
             since_scan: ChangeLog::default(),
             restored: None,
+            is_borrowed: false,
             unsure: true,
         })
     }
@@ -167,9 +171,13 @@ impl Writer {
         if self.restored.is_some() {
             return self.tree.apply(events);
         }
-        let load = || restore(&mut lock(&self.shared.saver.store), &self.view);
-        let (snapshot, touched) = rayon::join(load, || self.tree.apply(events));
-        self.restored = Some(snapshot.is_some());
+        let load = || match restore(&mut lock(&self.shared.saver.store), &self.view) {
+            Some(own) => (true, Some(own)),
+            None => (false, borrow(&self.view)),
+        };
+        let ((is_own, snapshot), touched) = rayon::join(load, || self.tree.apply(events));
+        self.restored = Some(is_own);
+        self.is_borrowed = !is_own && snapshot.is_some();
         if let Some(snapshot) = snapshot {
             self.extractions = Extractions::of(snapshot.sources.values());
             self.view = Arc::new(snapshot);
@@ -210,9 +218,14 @@ impl Writer {
     }
 
     fn publish(&mut self, mut next: Revision) -> ChangeLog {
-        let delta = next.resolve();
+        let mut delta = next.resolve();
         self.shared.counters.files_resolved.fetch_add(delta.resolved.len() as u64, Relaxed);
-        let (mut view, changed, unsaved) = next.finish(&delta, &mut self.extractions);
+        let (mut view, mut changed, mut unsaved) = next.finish(&delta, &mut self.extractions);
+        if std::mem::take(&mut self.is_borrowed) {
+            self.view = self.shared.published.load_full();
+            (delta, changed) = all_as_new(&view);
+            unsaved.everything = true;
+        }
         if let Some(observer) = &mut self.observer
             && let Err(panic) = contain(|| observer(&self.view, &mut view, &delta))
         {
@@ -225,4 +238,11 @@ impl Writer {
         self.shared.published.store(self.view.clone());
         changed
     }
+}
+
+fn all_as_new(view: &View) -> (Delta, ChangeLog) {
+    let ids: Vec<_> = view.graph.files().map(|file| file.id).collect();
+    let mut changed = ChangeLog::default();
+    view.sources.iter().for_each(|(path, source)| changed.record(path, None, Some(source.content)));
+    (Delta { changed: ids.clone(), removed: Vec::new(), resolved: ids }, changed)
 }

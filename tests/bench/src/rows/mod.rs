@@ -8,6 +8,7 @@ mod descriptions;
 mod grep;
 mod hook;
 mod impact;
+mod map;
 mod mcp_read;
 mod memory;
 mod process_read;
@@ -17,6 +18,7 @@ mod save_read;
 mod signature_warnings;
 mod warm_read;
 mod whole_graph;
+mod worktree;
 
 use anyhow::Result;
 
@@ -35,6 +37,7 @@ pub const ROWS: &[(&str, Measure)] = &[
     ("cold-index", cold_index::measure),
     ("signature-warnings", signature_warnings::measure),
     ("restart", restart::measure),
+    ("worktree", worktree::measure),
     ("grep", grep::measure),
     ("refs", refs::measure),
     ("impact", impact::measure),
@@ -42,5 +45,6 @@ pub const ROWS: &[(&str, Measure)] = &[
     ("memory", memory::measure),
     ("calls", calls::measure),
     ("bytes", bytes::measure),
+    ("map", map::measure),
     ("descriptions", descriptions::measure),
 ];

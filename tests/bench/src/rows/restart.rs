@@ -6,9 +6,6 @@ use crate::project::Project;
 use crate::table::Figure;
 use crate::timing::Samples;
 
-/// Below this, starting two processes outweighs parsing, and the target does not apply.
-const LARGE_PROJECT_BYTES: usize = 5_000_000;
-
 pub fn measure(project: &Project) -> Result<Vec<Figure>> {
     project.run(&["scan"])?;
     let samples = Samples::by_turns(3, |_| {
@@ -18,6 +15,6 @@ pub fn measure(project: &Project) -> Result<Vec<Figure>> {
     })?;
     let mut figure = Figure::ratio("Restart to first answer ÷ that bare parse", &samples, 0.25);
     figure.target.push_str(", above 5 MB");
-    figure.is_met |= project.bytes() < LARGE_PROJECT_BYTES;
+    figure.is_met |= !project.is_large();
     Ok(vec![figure])
 }
