@@ -23,6 +23,7 @@ mod mcp;
 mod random_edits;
 mod read;
 mod read_context;
+mod search;
 mod setup;
 mod shell;
 mod stored_state;

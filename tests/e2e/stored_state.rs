@@ -11,6 +11,7 @@ const STATE: &str = ".aracne/state.redb";
 const BEFORE: &str = "def bake(n: int): pass\ndef grill(): pass\n";
 const AFTER: &str = "def bake(n: str): pass\n";
 const COOK: &str = "import oven\ndef cook():\n    oven.bake(1)\n    oven.grill()\n";
+const SIDECAR: &str = r#"{"id": "cook.cook", "kind": "function", "description": "Was cleared."}"#;
 
 /// A file of a released format is never made again. To add one of a new format:
 /// `cargo test --test e2e -- --ignored make_the_fixture`, and rename what it leaves in `stored/`.
@@ -19,6 +20,8 @@ const COOK: &str = "import oven\ndef cook():\n    oven.bake(1)\n    oven.grill()
 fn make_the_fixture() {
     let repo = Repo::with([("oven.py", BEFORE), ("cook.py", COOK)]);
     edit(&repo, "oven.py", BEFORE, AFTER).succeeds();
+    repo.write(".aracne/descriptions.jsonl", SIDECAR).run("descriptions clear").succeeds();
+    repo.run("update-description bake function Heats it.").succeeds();
     repo.run("daemon stop").succeeds();
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/stored/state-new.redb.gz");
     let mut packed =
@@ -27,14 +30,26 @@ fn make_the_fixture() {
     packed.finish().unwrap();
 }
 
-#[test]
-fn format_1_still_gives_its_warnings_and_its_undo() {
+fn with_state(packed: &[u8]) -> Repo {
     let mut state = Vec::new();
-    flate2::read::GzDecoder::new(&include_bytes!("stored/state-1.redb.gz")[..])
-        .read_to_end(&mut state)
-        .unwrap();
+    flate2::read::GzDecoder::new(packed).read_to_end(&mut state).unwrap();
     let repo = Repo::with([("oven.py", AFTER), ("cook.py", COOK)]);
     repo.write(STATE, state);
+    repo
+}
+
+#[test]
+fn format_1_still_gives_its_descriptions_and_remembers_what_was_cleared() {
+    let repo = with_state(include_bytes!("stored/state-1-described.redb.gz"));
+    repo.write(".aracne/descriptions.jsonl", SIDECAR);
+    repo.run("read cook.cook").shows("oven.bake: Heats it.");
+    repo.run("resource list --no-description").shows("cook.cook");
+    repo.write("oven.py", AFTER.replace("bake", "roast")).run("grep Heats").shows("oven.roast — Heats it.");
+}
+
+#[test]
+fn format_1_still_gives_its_warnings_and_its_undo() {
+    let repo = with_state(include_bytes!("stored/state-1.redb.gz"));
 
     repo.run("warnings list")
         .shows("oven.grill, which was removed")

@@ -60,9 +60,9 @@ fn while_the_daemon_is_down_it_follows_too() {
         if without_index { repo.remove(".aracne/index.redb") } else { &repo }
     };
     down(true).rename("stock.py", "store/shelf.py");
-    assert_eq!(description(&repo, "store.shelf.hold"), TEXT);
+    assert_eq!(description(&repo, "store/shelf.hold"), TEXT);
     down(true).write("store/shelf.py", HOLD.replace("hold", "keep"));
-    assert_eq!(description(&repo, "store.shelf.keep"), TEXT);
+    assert_eq!(description(&repo, "store/shelf.keep"), TEXT);
     down(false).remove("store").write("far.py", HOLD.replace("hold", "book"));
     assert_eq!(description(&repo, "far.book"), TEXT);
     down(false).remove("far.py").write("near.py", HOLD.replace("hold", "book").replace("50", "9"));

@@ -1,6 +1,6 @@
 //! `arac serve`, as an MCP host uses it.
 
-mod host;
+pub mod host;
 #[cfg(unix)]
 mod life;
 mod profiles;

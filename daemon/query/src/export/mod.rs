@@ -9,7 +9,7 @@ use std::io::{self, Write};
 
 use aracne_model::{Confidence, EdgeKind, Flags, ResourceKind};
 use aracne_topology::Resource;
-use properties::Properties;
+pub use properties::Properties;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -93,7 +93,7 @@ impl<'g> Query<'g> {
                 start_line: decl.detail().start_line,
                 end_line: decl.detail().end_line,
             }),
-            description: self.description(resource),
+            description: self.comment(resource),
             test: is_test(resource),
             exported: decl.is_none_or(|decl| decl.symbol().is(Flags::EXPORTED)),
             properties: decl.map(|decl| Properties::of(self.graph, decl)).unwrap_or_default(),

@@ -15,6 +15,8 @@ mod process_read;
 mod refs;
 mod restart;
 mod save_read;
+mod search_quality;
+mod search_speed;
 mod signature_warnings;
 mod warm_read;
 mod whole_graph;
@@ -39,6 +41,8 @@ pub const ROWS: &[(&str, Measure)] = &[
     ("restart", restart::measure),
     ("worktree", worktree::measure),
     ("grep", grep::measure),
+    ("search-quality", search_quality::measure),
+    ("search-speed", search_speed::measure),
     ("refs", refs::measure),
     ("impact", impact::measure),
     ("whole-graph", whole_graph::measure),
