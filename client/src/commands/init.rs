@@ -67,7 +67,8 @@ impl Init {
                 "arac: {error}\nLater, run `arac trust` and `arac descriptions generate`.\n"
             ));
         }
+        let offered = super::search::offer(&mut session).await;
         session.close().await;
-        Ok(0)
+        offered.map(|()| 0)
     }
 }

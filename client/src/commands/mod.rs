@@ -14,6 +14,7 @@ mod init;
 mod lsp;
 mod read;
 mod resources;
+mod search;
 mod serve;
 mod setup;
 mod sweep;
@@ -37,6 +38,8 @@ pub enum Command {
     Read(read::Read),
     /// Search names, descriptions and text
     Grep(grep::Grep),
+    /// Find declarations by what they do, or by a half-remembered name
+    Search(search::Search),
     /// List a file's declarations, with their signatures
     Outline(analysis::Outline),
     /// List every use of a declaration
@@ -135,6 +138,7 @@ impl Command {
             Command::Metrics(it) => it.run(session()?).await,
             Command::Cycles(it) => it.run(session()?).await,
             Command::Findings(it) => it.run(session()?).await,
+            Command::Search(it) => it.run(session()?).await,
             Command::Edit(it) => it.run(session()?).await,
             Command::Write(it) => it.run(session()?).await,
             Command::Undo(it) => it.run(session()?).await,
@@ -168,15 +172,15 @@ impl Command {
         }
     }
 
-    /// `grep` keeps 1 for "nothing found".
+    /// `grep` and `search` keep 1 for "nothing found".
     pub fn failure_exit_code(&self) -> i32 {
-        if matches!(self, Command::Grep(_)) { 2 } else { 1 }
+        if matches!(self, Command::Grep(_) | Command::Search(_)) { 2 } else { 1 }
     }
 }
 
 /// The exit code for a line that does not parse.
 pub fn misuse_exit_code(command: Option<&str>) -> i32 {
-    if matches!(command, Some("descriptions" | "scan" | "grep" | "serve" | "setup" | "disable")) {
+    if matches!(command, Some("descriptions" | "scan" | "grep" | "search" | "serve" | "setup" | "disable")) {
         2
     } else {
         1

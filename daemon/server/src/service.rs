@@ -12,6 +12,7 @@ use aracne_guard::Guard;
 use aracne_indexer::{Indexer, Observer, Options, View};
 use aracne_model::Outdated;
 use aracne_proto::Place;
+use aracne_search::Search;
 use aracne_store::StateStore;
 use aracne_warnings::{Step, Warnings};
 use tonic::Status;
@@ -33,6 +34,7 @@ pub struct Service {
     pub filler: Arc<Filler>,
     pub feed: Feed,
     pub guard: Guard,
+    pub search: Arc<Search>,
     pub vitals: Arc<Vitals>,
 }
 
@@ -60,7 +62,8 @@ impl Service {
         let warnings = Warnings::open(state.clone())?;
         let descriptions = Descriptions::open(state.clone())?;
         let feed = Feed::default();
-        let observer = Some(observer(descriptions.clone(), warnings.clone(), feed.clone()));
+        let search = Search::new(place.state.clone());
+        let observer = Some(observer(descriptions.clone(), warnings.clone(), feed.clone(), search.clone()));
         let indexer =
             Indexer::open(Options { root: place.root.clone(), state: place.state.clone(), observer })?;
         Ok(Arc::new(Service {
@@ -74,6 +77,7 @@ impl Service {
             filler: Arc::default(),
             feed,
             guard: Guard::default(),
+            search,
             vitals,
         }))
     }
@@ -83,6 +87,7 @@ impl Service {
         self.descriptions.flush();
         self.warnings.flush();
         self.indexer.flush();
+        self.search.flush();
     }
 
     /// For a question that takes microseconds, which a change of thread would outweigh.
@@ -132,12 +137,18 @@ impl Service {
     }
 }
 
-fn observer(descriptions: Arc<Descriptions>, warnings: Arc<Warnings>, feed: Feed) -> Observer {
+fn observer(
+    descriptions: Arc<Descriptions>,
+    warnings: Arc<Warnings>,
+    feed: Feed,
+    search: Arc<Search>,
+) -> Observer {
     Box::new(move |old, new, delta| {
         descriptions.observe(old, new, delta);
         let is_first = old.revision == 0 && old.graph.files().next().is_none();
         warnings.observe(&Step { old: &old.graph, new: &new.graph, delta, sources: new, is_first });
         feed.observe(old, new, delta);
+        search.wake();
     })
 }
 

@@ -7,6 +7,7 @@ mod rows;
 mod service;
 mod table;
 mod timing;
+mod undocumented;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};

@@ -58,6 +58,7 @@ fn init_asks_seven_questions_then_saves_scans_and_sets_up() {
         .on(&["Step 5 of 7", "> Now"], &["Down", "Enter"])
         .on(&["Step 6 of 7"], &["Down", "Enter"])
         .on(&["Step 7 of 7", "Preload"], &["Enter"])
+        .on(&["Prepare search"], &["Enter"])
         .on(&["exit 0"], &[]);
 
     let saved = repo.read(".aracne/config.json");
@@ -82,6 +83,7 @@ fn init_fits_a_small_terminal_and_names_the_model_to_claude() {
     Terminal::open(&repo, "init", "44", "12")
         .on(&["Which agent", "Both", "Esc leave"], &["Enter", "Enter", "Up", "Enter"])
         .on(&["> claude -p"], &["Enter", "Enter", "Down", "Enter", "Enter"])
+        .on(&["Prepare search"], &["Enter"])
         .on(&["exit 0"], &[]);
     let command = &settings(&repo, ".aracne/config.json")["descriptions"]["cli_provider_command"];
     assert_eq!(command, "claude -p --model claude-haiku-4-5");

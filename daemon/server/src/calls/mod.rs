@@ -14,6 +14,7 @@ pub mod progress;
 pub mod read;
 pub mod resources;
 pub mod scan;
+pub mod search;
 pub mod shell;
 pub mod status;
 pub mod sweep;

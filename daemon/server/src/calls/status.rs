@@ -4,7 +4,7 @@ use std::process;
 
 use aracne_indexer::View;
 use aracne_proto::v1::{
-    CallCounts, Daemon, FileProblem, LanguageStatistics, Rendered, StatusReply, StatusRequest,
+    CallCounts, Daemon, FileProblem, LanguageStatistics, Rendered, SearchStatus, StatusReply, StatusRequest,
 };
 use aracne_proto::version;
 use aracne_query::Statistics;
@@ -40,6 +40,7 @@ struct Report {
     #[serde(flatten)]
     statistics: Statistics,
     skipped: Vec<FileProblem>,
+    search: SearchStatus,
 }
 
 pub fn status(service: &Service, view: &View, request: &StatusRequest) -> Result<StatusReply, Failure> {
@@ -49,6 +50,7 @@ pub fn status(service: &Service, view: &View, request: &StatusRequest) -> Result
         index: service.indexer.status(),
         statistics,
         skipped: skipped(view),
+        search: super::search::status(service),
     };
     Ok(report.reply_to(&request.caller))
 }
@@ -57,7 +59,7 @@ impl Answer for Report {
     type Reply = StatusReply;
 
     fn typed(self) -> StatusReply {
-        let Report { daemon, index, statistics, skipped } = self;
+        let Report { daemon, index, statistics, skipped, search } = self;
         let language = |it: aracne_query::LanguageStatistics| LanguageStatistics {
             files: it.files,
             files_with_syntax_errors: it.files_with_syntax_errors,
@@ -71,6 +73,7 @@ impl Answer for Report {
         };
         StatusReply {
             rendered: None,
+            search: Some(search),
             daemon: Some(daemon),
             watcher: index.health.watcher.to_owned(),
             degraded: index.health.degraded,
@@ -98,7 +101,7 @@ impl Answer for Report {
     }
 
     fn text(&self, _color: bool) -> Rendered {
-        let Report { daemon, index, statistics, skipped } = self;
+        let Report { daemon, index, statistics, skipped, search } = self;
         let mut lines = vec![
             format!("root:     {}", daemon.root),
             match daemon.socket.as_str() {
@@ -110,6 +113,7 @@ impl Answer for Report {
         ];
         lines.extend(index.health.degraded.iter().map(|reason| format!("degraded: {reason}")));
         lines.extend(index.store_error.iter().map(|error| format!("unsaved:  {error}")));
+        lines.extend(super::search::status_lines(search));
         if !skipped.is_empty() {
             lines.push(format!("skipped:  {} file(s)", skipped.len()));
         }

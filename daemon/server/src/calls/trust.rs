@@ -26,6 +26,7 @@ fn asked_for(view: &View) -> Result<Vec<Grant>, Failure> {
     let mut grants = Vec::new();
     // One line an area.
     grants.extend(aracne_describe::grant(&view.config)?);
+    grants.extend(aracne_embed::grant(&view.config.embeddings));
     Ok(grants)
 }
 

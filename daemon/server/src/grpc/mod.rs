@@ -5,6 +5,7 @@ mod connection;
 mod descriptions;
 mod editor;
 mod routes;
+mod search;
 mod standard;
 mod viz;
 

@@ -25,6 +25,7 @@ pub async fn route(service: Arc<Service>, request: Request<Incoming>) -> Result<
     }
     services! {
         aracne_server::AracneServer,
+        search_server::SearchServer,
         analysis_server::AnalysisServer,
         consent_server::ConsentServer,
         descriptions_server::DescriptionsServer,

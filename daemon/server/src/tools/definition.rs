@@ -41,7 +41,6 @@ pub enum Group {
     /// Those of `--harness generic`: other hosts have a shell and editing tools of their own.
     Generic,
     /// Those that name it or this word, such as [`McpTool::AnalysisGroup`].
-    #[expect(dead_code, reason = "until a group has its first tool")]
     Of(McpTool),
 }
 

@@ -12,6 +12,7 @@ mod profile;
 mod reading;
 mod reference;
 mod schema;
+mod search;
 
 use std::sync::{Arc, LazyLock};
 
@@ -36,6 +37,7 @@ static TOOLS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         define::<reading::Grep>(),
         define::<editing::Edit>(),
         define::<editing::Write>(),
+        define::<search::Search>(),
         define::<analysis::Outline>(),
         define::<analysis::Refs>(),
         define::<analysis::Calls>(),

@@ -12,7 +12,7 @@ use crate::table::Figure;
 use crate::timing::{Samples, time};
 
 const MAKING_FILTERS: Duration = Duration::from_secs(2);
-const RG: &[&str] =
+pub const RG: &[&str] =
     &["-n", "--hidden", "--no-config", "--no-require-git", "--no-ignore-global", "--no-ignore-dot"];
 
 pub fn measure(project: &Project) -> Result<Vec<Figure>> {

@@ -1,0 +1,84 @@
+//! Embeds some texts, on threads of their own.
+//!
+//! Invariant: a thread of low priority runs the model and takes no lock, so a busy machine can delay
+//! vectors but never an answer.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::thread;
+
+use thread_priority::ThreadPriority;
+
+use crate::Model;
+
+/// Fewer batches than these are not worth another thread.
+const BATCHES_A_THREAD: usize = 4;
+
+pub struct Round {
+    pub model: Model,
+    pub texts: Vec<String>,
+    /// With those of later rounds.
+    pub missing: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    /// Someone waits: every core but one, and that one too while it is idle.
+    Eager,
+    /// One core, while it is idle.
+    Spare,
+}
+
+impl Round {
+    /// Saves what was made, even after an error. `advance` hears of each batch and says whether to go on;
+    /// so does the result.
+    pub fn run(&self, pace: Pace, advance: &mut dyn FnMut(usize) -> bool) -> Result<bool, String> {
+        let batches: Vec<&[String]> = self.texts.chunks(self.model.embedder.batch_size()).collect();
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let is_parallel = pace == Pace::Eager && self.model.source.is_local();
+        let threads = if is_parallel { cores.min(batches.len().div_ceil(BATCHES_A_THREAD)) } else { 1 };
+        let next = AtomicUsize::new(0);
+        let outcome = thread::scope(|scope| {
+            let (sender, embedded) = mpsc::channel();
+            for number in 0..threads {
+                let (sender, batches, next) = (sender.clone(), &batches, &next);
+                scope.spawn(move || {
+                    if pace == Pace::Spare || number > 0 && number + 1 == cores {
+                        yield_to_everyone();
+                    }
+                    while let Some(&batch) = batches.get(next.fetch_add(1, Relaxed)) {
+                        let vectors = self.model.embed(batch);
+                        let has_failed = vectors.is_err();
+                        if sender.send((batch, vectors)).is_err() || has_failed {
+                            break;
+                        }
+                    }
+                });
+            }
+            drop(sender);
+            for (batch, vectors) in embedded {
+                vectors
+                    .and_then(|it| self.model.vectors.insert(batch, it))
+                    .map_err(|error| error.to_string())?;
+                if !advance(batch.len()) {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        });
+        self.model.vectors.save();
+        outcome
+    }
+}
+
+/// Where the system refuses, the work is done all the same.
+fn yield_to_everyone() {
+    #[cfg(target_os = "linux")]
+    let _ = thread_priority::set_thread_priority_and_policy(
+        thread_priority::thread_native_id(),
+        ThreadPriority::Min,
+        thread_priority::ThreadSchedulePolicy::Normal(thread_priority::NormalThreadSchedulePolicy::Idle),
+    );
+    #[cfg(not(target_os = "linux"))]
+    let _ = thread_priority::set_current_thread_priority(ThreadPriority::Min);
+}
