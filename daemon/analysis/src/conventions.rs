@@ -112,6 +112,11 @@ pub(crate) fn has_test_cases(file: &File) -> bool {
     }
 }
 
+/// Whether importing its package runs its top level, whichever names are used.
+pub(crate) fn loads_whole_packages(file: &File) -> bool {
+    family(file) == "go"
+}
+
 /// Whether the tests in and below its folder depend on it without importing it.
 pub(crate) fn configures_tests(file: &File) -> bool {
     Decl::of_file(file).name() == "conftest.py"

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use aracne_model::{NOWHERE, Outdated};
+use aracne_model::{NOWHERE, Outdated, ResourceKind};
 use aracne_topology::{Decl, File, FileId};
 use rustc_hash::FxHashMap;
 
@@ -64,6 +64,7 @@ impl Lines {
         let line = self.range(self.position(at).0 as usize - 1);
         let start = line.start.max(detail.span.start as usize).min(at as usize);
         let end = match detail.body > at {
+            true if decl.kind() == ResourceKind::Variable => line.end.min(detail.span.end as usize),
             true => detail.body as usize,
             false if decl.symbol().kind.is_callable() => detail.span.end as usize,
             false if detail.span.end > at => line.end.min(detail.span.end as usize),

@@ -1,13 +1,14 @@
 //! `impact`: what a change reaches.
 //!
 //! - `git`, `changes`, `diff`, `compare`: from a commit to the declarations that differ from it.
-//! - `walk`: from those to their users.
+//! - `walk`, `implied`: from those to their users.
 //! - `report`, `risk`, `render`: the answer.
 
 mod changes;
 mod compare;
 mod diff;
 mod git;
+mod implied;
 mod render;
 mod report;
 mod risk;
@@ -189,6 +190,9 @@ impl<'g> Analysis<'g> {
 
     fn note(&self, origin: &mut Origin<'g>, node: Decl<'g>, kind: ChangeKind) {
         origin.present.push((node, kind));
-        origin.starts.push(Start { node, removed: None, possible: false });
+        // All that a new file declares is noted by itself.
+        if !node.is_file() || kind != ChangeKind::Added || node.is_test() {
+            origin.starts.push(Start { node, removed: None, possible: false });
+        }
     }
 }

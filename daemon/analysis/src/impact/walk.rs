@@ -3,15 +3,14 @@
 //! Invariant: each node is reached by a shortest chain, and by a resolved one where a shortest one is.
 //! Each step reads a file's links once for its whole frontier, and only in files that the postings name.
 
-use aracne_model::{Flags, Name, ResourceKind, SymbolId};
-use aracne_query::nodes;
-use aracne_topology::{Decl, File, Graph, Resource, Role, SymbolRef};
+use aracne_model::{Flags, Name, SymbolId};
+use aracne_topology::{Decl, File, Graph, Role, SymbolRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::conventions::{self, configures_tests, may_be_called_from_outside};
+use super::implied::{implied_users, stores_of};
 use crate::targets::is_field;
 use crate::usage::{dispatches, has_few_namesakes, is_callable, is_export, unlinked_reads};
-use crate::{overridden, package_of};
+use crate::{conventions, overridden};
 
 /// With more symbols to look for, reading every file is quicker than asking which.
 const MAX_ASKED: usize = 400;
@@ -35,7 +34,7 @@ pub(crate) struct Step<'g> {
     pub cause: Option<usize>,
     pub removed: Option<usize>,
     /// Running it surely may run the change: its chain is all resolved calls. Of a file: loading it does.
-    runs: bool,
+    pub runs: bool,
 }
 
 pub(crate) struct Walk<'g> {
@@ -118,7 +117,8 @@ impl<'g> Walk<'g> {
         let (mut sought, mut found) = (Sought::default(), Vec::new());
         for index in frontier {
             self.seek(index, &mut sought);
-            self.implied_users(index, &mut found);
+            let implied = implied_users(self.graph, &self.steps[index], self.is_wide).into_iter();
+            found.extend(implied.map(|(user, is_possible)| self.after(index, user, is_possible, true)));
         }
         let files: Vec<&File> = if sought.decls.len() > MAX_ASKED {
             self.graph.files().map(|file| &**file).collect()
@@ -171,6 +171,9 @@ impl<'g> Walk<'g> {
                 if step.runs && !is_import && at_load() {
                     found.push(Step { node: Decl::of_file(file), ..step });
                 }
+                if self.is_wide && link.role == Role::Mention && is_callable(self.steps[cause].node) {
+                    found.extend(stores_of(self.graph, from).map(|it| self.after(cause, it, true, false)));
+                }
                 if !is_export(from, link.expr) {
                     found.push(Step { runs: step.runs && (is_import || is_callable(from)), ..step });
                 }
@@ -205,52 +208,6 @@ impl<'g> Walk<'g> {
                 let cause = sought.reads[&Name::of(file.facts.reference_text(expr))];
                 found.push(self.after(cause, from, true, true));
             }
-        }
-    }
-
-    /// Those that no reference in the source shows.
-    fn implied_users(&self, index: usize, found: &mut Vec<Step<'g>>) {
-        let (graph, Step { node, runs, .. }) = (self.graph, self.steps[index]);
-        let mut add = |user: Decl<'g>, is_possible| found.push(self.after(index, user, is_possible, true));
-        if node.kind() == ResourceKind::Method {
-            // Whoever has an instance may run it. A subclass in another file inherits a test.
-            let is_implied = match self.is_wide {
-                true => node.is_test() || may_be_called_from_outside(graph, node),
-                false => conventions::is_hook(node),
-            };
-            let is_named_by_calls =
-                node.symbol().is(Flags::CONSTRUCTOR) && graph.references(node).next().is_some();
-            graph
-                .owner(node)
-                .filter(|_| is_implied && !is_named_by_calls)
-                .into_iter()
-                .for_each(|ty| add(ty, true));
-        } else if conventions::is_entry_point(node) && node.name() != "main" {
-            add(Decl::of_file(node.file), false);
-        }
-        if let Some(package) = node.file.placement().package.as_deref().filter(|_| node.is_file() && runs) {
-            graph.package_files(package).into_iter().for_each(|file| add(Decl::of_file(file), true));
-            let importers = graph.users(Resource::Package(package)).filter_map(|edge| edge.other.decl());
-            importers.filter(|it| it.is_file() && !node.is_test()).for_each(|file| add(file, true));
-        }
-        if configures_tests(node.file) && (node.is_file() && runs || node.symbol().is(Flags::DECORATED)) {
-            let folder = package_of(&node.file.path);
-            let is_below = |file: &&File| folder == "." || file.path.starts_with(&format!("{folder}/"));
-            let below: Vec<&File> = graph
-                .files()
-                .map(|file| &**file)
-                .filter(|it| it.placement().is_test)
-                .filter(is_below)
-                .collect();
-            let asks = |test: &Decl<'g>| {
-                test.file.facts.list(test.detail().parameters).any(|id| test.at(id).name() == node.name())
-            };
-            let asking: Vec<Decl<'g>> = below.iter().flat_map(|file| nodes(file)).filter(asks).collect();
-            // A fixture that nobody asks for by name is used by all.
-            if asking.is_empty() {
-                below.into_iter().for_each(|file| add(Decl::of_file(file), true));
-            }
-            asking.into_iter().for_each(|test| add(test, true));
         }
     }
 }

@@ -37,7 +37,7 @@ pub struct CallsRequest {
 #[derive(Clone, Debug, Serialize)]
 pub struct Calls {
     pub target: Summary,
-    /// Depth first. Past the limit, the deepest rows are left out.
+    /// Depth first. Past the limit, tests and then the deepest rows are left out.
     pub callers: Option<Page<CallRow>>,
     pub callees: Option<Page<CallRow>>,
     /// Each row is called by the one before. Empty if there is no path.
@@ -71,6 +71,8 @@ struct Branch<'g> {
     /// Its position among its siblings, after that of each row above it.
     route: Vec<usize>,
     is_repeat: bool,
+    /// It or a row above it is a test.
+    is_in_test: bool,
 }
 
 impl<'g> Analysis<'g> {
@@ -156,13 +158,23 @@ impl<'g> Analysis<'g> {
         caveats: &mut Vec<String>,
     ) -> Result<Page<CallRow>, Outdated> {
         let (mut seen, mut branches) = (FxHashSet::from_iter([root]), Vec::new());
-        let mut grow = |branches: &mut Vec<Branch<'g>>, from, route: &[usize], calls: Vec<Call<'g>>| {
+        let mut grow = |branches: &mut Vec<Branch<'g>>,
+                        from,
+                        route: &[usize],
+                        under_test: bool,
+                        calls: Vec<Call<'g>>| {
             for (position, call) in calls.into_iter().enumerate() {
-                let is_repeat = !seen.insert(call.other);
-                branches.push(Branch { call, from, route: [route, &[position]].concat(), is_repeat });
+                let (is_repeat, is_in_test) = (!seen.insert(call.other), under_test || call.other.is_test());
+                branches.push(Branch {
+                    call,
+                    from,
+                    route: [route, &[position]].concat(),
+                    is_repeat,
+                    is_in_test,
+                });
             }
         };
-        grow(&mut branches, root, &[], first);
+        grow(&mut branches, root, &[], false, first);
         let depth = request.depth.unwrap_or(1).max(1) as usize;
         let mut done = 0;
         while let Some(branch) = branches.get(done).filter(|branch| branch.route.len() < depth) {
@@ -170,22 +182,24 @@ impl<'g> Analysis<'g> {
                 caveats.push(format!("The tree was explored no further than {} rows.", branches.len()));
                 break;
             }
-            let (node, route) = (branch.call.other, branch.route.clone());
+            let (node, route, is_in_test) = (branch.call.other, branch.route.clone(), branch.is_in_test);
             if !branch.is_repeat && !node.is_file() {
                 grow(
                     &mut branches,
                     node,
                     &route,
+                    is_in_test,
                     if is_upward { callers(self.query.graph, node) } else { self.onward(node) },
                 );
             }
             done += 1;
         }
         let default = if request.direction == Direction::Both { DEFAULT_ROWS } else { 2 * DEFAULT_ROWS };
+        branches.sort_by_key(|branch| branch.is_in_test);
         let mut page = Page::of(branches, most_rows(request.limit, default));
         page.rows.sort_by(|one, other| one.route.cmp(&other.route));
         let mut reader = self.reader();
-        page.try_map(|Branch { call, from, route, is_repeat }| {
+        page.try_map(|Branch { call, from, route, is_repeat, .. }| {
             let caller = if is_upward { call.other } else { from };
             Ok(CallRow { is_repeat, ..self.call_row(&mut reader, caller, &call, route.len())? })
         })

@@ -5,6 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use aracne_model::Flags;
 use aracne_query::{Answer, Error, Ink, Printer, Rendered, Style, Summary, nodes};
 use aracne_topology::{Decl, File, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -196,7 +197,8 @@ impl<'g> Analysis<'g> {
                 if site.role != Role::Imported && inside.binary_search(&site.from).is_err() {
                     let (possible, names) = users.entry(site.from).or_insert((true, Vec::new()));
                     *possible &= site.possible;
-                    if !names.iter().any(|name| name == used.name()) {
+                    let is_said = used.symbol().is(Flags::CONSTRUCTOR) && !names.is_empty();
+                    if !is_said && !names.iter().any(|name| name == used.name()) {
                         names.push(used.name().to_owned());
                     }
                 }
