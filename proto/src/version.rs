@@ -12,6 +12,9 @@ pub const CLIENT_KEY: &str = "aracne-client";
 /// This build, as `aracne/1.2.3`.
 pub static PRODUCT: &str = concat!("aracne/", env!("CARGO_PKG_VERSION"));
 
+pub const BASIC_HAS_NO_MAP: &str = "this is the Basic build, which has no map; install the Full build, or \
+     build with the feature `viz` where Node.js 20.19 or later and npm are at hand";
+
 const LEAVING_KEY: &str = "aracne-leaving";
 
 pub fn current() -> &'static str {

@@ -19,8 +19,9 @@ pub mod wizard;
 use std::fmt::Display;
 use std::path::Path;
 
+pub use files::json::{Document as JsonDocument, Entry as JsonEntry};
 pub use files::stage::{Change, Stage};
-pub use hosts::Host;
+pub use hosts::{DESCRIBER, Host};
 pub use site::{Site, is_home, load_config, on_path, program_beside};
 
 /// Why nothing was done, in words for the user.

@@ -72,6 +72,11 @@ impl Editor {
         Self { bounds: Bounds { root, state }, journal: Journal::new(store) }
     }
 
+    /// The root-relative path that `path` leads to, links followed; or why it may not be written.
+    pub fn confine(&self, path: &Path) -> Result<String, String> {
+        self.bounds.resolve(path)
+    }
+
     /// Puts right a change that a kill cut short. Creates nothing if there is none.
     pub fn recover(&self) -> Result<(), Error> {
         if self.journal.entries()?.iter().any(Entry::is_unfinished) {

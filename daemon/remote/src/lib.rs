@@ -6,10 +6,12 @@
 //!
 //! - `environment`: the caller's variables, and the secrets among them.
 //! - `trust`: consent, recorded outside the repository.
+//! - `providers`: addresses and keys that the user has saved.
 //! - `http`: JSON calls with bounded retries. They block.
 
 mod environment;
 mod http;
+pub mod providers;
 mod trust;
 
 pub use environment::{Environment, Secret};
