@@ -9,6 +9,7 @@ export default defineConfig({
   timeout: 240_000,
   expect: { timeout: 60_000 },
   use: {
+    actionTimeout: 60_000,
     launchOptions: BROWSER,
     viewport: { width: 1280, height: 720 },
     contextOptions: { reducedMotion: "reduce" },

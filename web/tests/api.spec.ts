@@ -104,8 +104,10 @@ test("an answer includes the save before it", async ({ repo }) => {
 
   repo.write({ "shop/stock.py": STOCK.replace("reserve(sku)", "reserve(sku, count)") });
   expect(await repo.api("warnings")).toMatchObject([
-    { SourceID: ADD, TargetID: RESERVE, Kind: "signature_changed" },
+    { SourceID: RESERVE, TargetID: ADD, Kind: "signature_changed" },
   ]);
+  const warned = (await repo.api<GraphReply>("graph")).nodes.filter((node) => node.warning_count > 0);
+  expect(ids(warned)).toEqual([ADD, "shop/cart.py"]);
   const impact = await repo.api<Overlay>("overlay/impact");
   expect(impact.findings.map((it) => it.nodes[0]?.id)).toEqual(
     expect.arrayContaining([RESERVE, "shop/cart.py"]),

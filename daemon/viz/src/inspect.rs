@@ -14,7 +14,7 @@ use crate::Result;
 use crate::atlas::{Edge, NodeIndex};
 use crate::graph::{DEPENDS_ON, Filter};
 use crate::parameters::Parameters;
-use crate::scene::{EdgeReply, Folder, NodeReply, Scene, Vertex, WarningReply};
+use crate::scene::{EdgeReply, Folder, NodeReply, Scene, Vertex, WarningReply, site_and_cause};
 
 /// Edges listed in each direction, and files listed with syntax errors.
 const MOST_LISTED: usize = 1000;
@@ -98,7 +98,8 @@ fn of_resource<'a>(scene: &Scene<'a>, index: NodeIndex, parameters: &Parameters)
     };
     let mut node = scene.node_reply(index);
     node.includes = crate::graph::folded_into(scene, index, parameters)?;
-    let warnings = scene.warnings().filter(|it| it.target == node.id || scene.warned_by(it).contains(&index));
+    let warnings =
+        scene.warnings().filter(|it| site_and_cause(it).1 == node.id || scene.warned_by(it).contains(&index));
     Ok(Details {
         outgoing: list(|edge| (edge.from, edge.to)),
         incoming: list(|edge| (edge.to, edge.from)),

@@ -1,9 +1,10 @@
 //! `/api/overlay/<name>`: findings, each with the places to mark for it.
 
 use aracne_analysis::{ImpactRequest, Level};
+use aracne_topology::Resource;
 use serde::Serialize;
 
-use crate::scene::Scene;
+use crate::scene::{Scene, site_and_cause};
 use crate::{Error, Result};
 
 const MOST_FINDINGS: usize = 500;
@@ -66,17 +67,17 @@ fn noted(findings: Vec<Finding>, if_none: &str, if_some: &str) -> (String, Vec<F
 
 fn warnings(scene: &Scene) -> (String, Vec<Finding>) {
     let findings = scene.warnings().map(|warning| {
-        let target =
-            scene.find(&warning.target).map(|it| place(&warning.target, &scene.atlas.nodes[it].path));
-        let source = || place(&warning.source, &warning.path);
+        let (site, cause) = site_and_cause(warning);
+        let cause = scene.find(cause).map(|it| place(cause, &scene.atlas.nodes[it].path));
+        let site = || place(site, &warning.path);
         Finding {
             title: warning
                 .lines
                 .first()
                 .map_or(warning.path.clone(), |line| format!("{}:{line}", warning.path)),
             detail: warning.message.clone(),
-            nodes: vec![source()],
-            edges: target.into_iter().map(|target| [source(), target]).collect(),
+            nodes: vec![site()],
+            edges: cause.into_iter().map(|cause| [site(), cause]).collect(),
             ..Finding::default()
         }
     });
@@ -146,7 +147,7 @@ fn impact(scene: &Scene) -> Result<(String, Vec<Finding>)> {
         detail: format!(
             "{} through {}",
             if it.possible { "possibly reached" } else { "reached" },
-            it.chain.join(" → ")
+            by_names(scene, &it.chain)
         ),
         indirect: true,
         nodes: vec![file(&it.path)],
@@ -154,4 +155,9 @@ fn impact(scene: &Scene) -> Result<(String, Vec<Finding>)> {
         edges: Vec::new(),
     });
     Ok((note, changed.chain(reached).collect()))
+}
+
+fn by_names(scene: &Scene, ids: &[String]) -> String {
+    let names = ids.iter().map(|id| scene.query.graph.by_id(id).map_or(id.as_str(), Resource::name));
+    names.collect::<Vec<_>>().join(" → ")
 }

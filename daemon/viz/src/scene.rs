@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use aracne_analysis::package_of;
-use aracne_model::{Confidence, Flags, ResourceKind};
+use aracne_model::{Confidence, Flags, ResourceKind, WarningKind};
 use aracne_query::{Properties, Query};
 use aracne_topology::Resource;
 use aracne_warnings::Warning;
@@ -93,6 +93,14 @@ impl<'a> From<&'a Warning> for WarningReply<'a> {
     }
 }
 
+/// The IDs of the code to mend, and of what it no longer fits.
+pub fn site_and_cause(warning: &Warning) -> (&str, &str) {
+    match warning.kind {
+        WarningKind::UseMissingNode | WarningKind::NodeRemoved => (&warning.source, &warning.target),
+        WarningKind::SignatureChanged | WarningKind::InterfaceConflict => (&warning.target, &warning.source),
+    }
+}
+
 impl Folder {
     pub fn path(&self) -> &str {
         self.id.trim_end_matches('*').trim_end_matches('/')
@@ -120,8 +128,12 @@ impl<'a> Scene<'a> {
     pub fn warned_by(&self, warning: &Warning) -> Vec<NodeIndex> {
         let sheet = self.atlas.sheet_at(&warning.path);
         let holders = [sheet.map(|it| it.nodes.start), sheet.and_then(|it| it.package)];
-        let mut nodes: Vec<_> =
-            self.find(&warning.source).ok().into_iter().chain(holders.into_iter().flatten()).collect();
+        let mut nodes: Vec<_> = self
+            .find(site_and_cause(warning).0)
+            .ok()
+            .into_iter()
+            .chain(holders.into_iter().flatten())
+            .collect();
         nodes.dedup();
         nodes
     }

@@ -82,7 +82,7 @@ export async function chartOf(
 
   const paths = new Set(reply.nodes.filter((node) => !holdsFiles(node)).map((node) => node.path));
   // Many a project keeps its code in a folder of its own name.
-  const topName = nodes.some((node) => node.trail.startsWith(`${rootName}/`)) ? "." : rootName;
+  const topName = nodes.some((node) => node.trail.startsWith(`${rootName}/`)) ? "top level" : `${rootName}/`;
   const regions = new Map<Trail, Region>();
   for (const [key, circle] of layout.regions) {
     regions.set(key, { ...circle, key, ...named(key, topName, paths), hue: regions.size, dots: [] });
@@ -127,11 +127,11 @@ function trailOf(node: MapNode, isOneFile: boolean): Trail {
   return `${path === "" ? "" : `${path}/`}${owner ? `${HEADING}${owner}/` : ""}`;
 }
 
-function named(key: Trail, rootName: string, files: Set<string>): Pick<Region, "name" | "path"> {
+function named(key: Trail, topName: string, files: Set<string>): Pick<Region, "name" | "path"> {
   const path = key.slice(0, -1);
   if (key.includes(HEADING)) return { name: lastOf(path).slice(1), path: undefined };
   if (files.has(path) && path !== "") return { name: path.split("/").slice(-2).join("/"), path };
-  return { name: `${path.split("/").slice(-2).join("/") || rootName}/`, path };
+  return { name: path === "" ? topName : `${path.split("/").slice(-2).join("/")}/`, path };
 }
 
 /** As short as still tells the dot from the others of its region. */

@@ -23,6 +23,7 @@ const MOST_LABELS_TRIED = 160;
 /** A speck that has been zoomed past this radius is a dot like any other. */
 const SPECK_PIXELS = 5.5;
 const LONGEST_LABEL = 28;
+const SHORTEST_LABEL = 14;
 
 export function below(chart: Chart, look: Look, lens: Lens): Shape[] {
   const { theme } = look;
@@ -82,15 +83,21 @@ export function above(chart: Chart, look: Look, lens: Lens): Shape[] {
     if (!circle) return;
     const isMajor = look.focus.includes(dot) || major.has(dot);
     const fill = mix(theme.ink, theme.ground, !isLit(look, dot) ? 0.3 : isMajor ? 1 : 0.8);
-    const text = look.focus.includes(dot) ? dot.label : shortened(dot.label);
-    labels.addBeside(circle, { text, size: isMajor ? 12.5 : 11, weight: isMajor ? 600 : 400, fill, ...halo });
+    const style = { size: isMajor ? 12.5 : 11, weight: isMajor ? 600 : 400, fill, ...halo };
+    const lengths = [look.focus.includes(dot) ? dot.label.length : LONGEST_LABEL, SHORTEST_LABEL];
+    lengths.some((length) => labels.addBeside(circle, { ...style, text: shortened(dot.label, length) }));
   };
   for (const { from, to, bend } of look.hasRibbons ? chart.ribbons : []) {
     labels.avoid({ ...between(lens.region(from), lens.region(to), bend)[2], r: 6 });
   }
   look.focus.forEach(labelDot);
   for (const region of chart.regions) {
-    const lettering = { text: shortened(region.name), size: 14, weight: 700, fill: hueOf(theme, region.hue) };
+    const lettering = {
+      text: shortened(region.name, LONGEST_LABEL),
+      size: 14,
+      weight: 700,
+      fill: hueOf(theme, region.hue),
+    };
     labels.addOnRim(lens.region(region), { ...lettering, ...halo, width: 5 });
   }
   const rank = (dot: Dot): number => Number(isLit(look, dot)) * 2 + Number(look.rings.has(dot));
@@ -104,9 +111,9 @@ export function above(chart: Chart, look: Look, lens: Lens): Shape[] {
   return [...marks, ...labels.placed];
 }
 
-function shortened(label: string): string {
-  const letters = [...label];
-  return letters.length > LONGEST_LABEL
-    ? `${letters.slice(0, 13).join("")}…${letters.slice(-14).join("")}`
+function shortened(label: string, most: number): string {
+  const [letters, half] = [[...label], Math.floor(most / 2)];
+  return letters.length > most
+    ? `${letters.slice(0, half).join("")}…${letters.slice(1 - half).join("")}`
     : label;
 }

@@ -42,7 +42,7 @@ export class Sidebar {
       const isOn = name === place.overlay;
       const chip = toggle(label, isOn, () => go({ overlay: isOn ? "" : name, node: "" }));
       const count = name === "warnings" ? summary?.warning_count : 0;
-      if (count) chip.append(h("span", { class: "badge" }, `${count}`));
+      if (count) chip.append(" ", h("span", { class: "badge" }, `${count}`));
       return chip;
     });
     const findings = overlay?.findings ?? [];
