@@ -95,7 +95,8 @@ mod tests {
     /// The expected cosines are those of the model's ONNX export, run by ONNX Runtime.
     #[test]
     fn vectors_agree_with_another_implementation() {
-        let target = std::env::current_exe().unwrap().ancestors().nth(3).unwrap().to_owned();
+        let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+        let target = workspace.join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
         let model = LocalModel::load(&target.join("search/model")).expect("run tests/needs/search");
         let question = model.embed_question("where is the password checked").unwrap();
         let texts = [
