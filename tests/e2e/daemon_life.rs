@@ -361,3 +361,19 @@ fn scanner_run_is_the_daemon_in_the_foreground() {
     signal_daemon(&repo, "TERM");
     assert!(scanner.wait().unwrap().success());
 }
+
+#[test]
+fn stop_waits_for_the_lock_even_while_the_record_is_blank() {
+    let repo = Repo::with([("pan.py", "def fry(): pass\n")]);
+    for _ in 0..10 {
+        repo.run("read fry").exits(0);
+        let mut stop = repo.command("daemon stop").stdout(std::process::Stdio::null()).spawn().unwrap();
+        let record = std::fs::File::options().write(true).open(repo.path(".aracne/daemon.lock")).unwrap();
+        let is_withdrawn = || repo.read(".aracne/daemon.lock").contains("socket \n");
+        while !is_withdrawn() && stop.try_wait().unwrap().is_none() {}
+        record.set_len(0).unwrap();
+        assert!(stop.wait().unwrap().success());
+        assert!(record.try_lock().is_ok(), "the daemon still runs");
+        repo.remove(".aracne/index.redb");
+    }
+}

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use aracne_proto::v1::{Daemon, DaemonStatusRequest, PingRequest};
-use aracne_proto::{Place, lock, platform};
+use aracne_proto::{Place, platform};
 use clap::Subcommand;
 use serde_json::json;
 
@@ -35,7 +35,7 @@ impl DaemonCommand {
     pub async fn run(self, shared: &Shared) -> Result<i32> {
         let mut session = Session::new(shared)?;
         let text = match self {
-            DaemonCommand::Status if !lock::daemon_lives(&session.place) => describe(None, shared.json),
+            DaemonCommand::Status if !launch::runs(&session.place).await? => describe(None, shared.json),
             DaemonCommand::Status => {
                 session.route = Route::RunningDaemon;
                 describe(Some(inspect(session).await?), shared.json)

@@ -108,6 +108,18 @@ pub async fn start_child(place: &Place) -> Result<(Client, tokio::process::Child
     started.await.map_err(Error::cannot("run aracd"))
 }
 
+/// Whether a daemon runs, once one that is starting listens and one that is stopping has gone.
+pub async fn runs(place: &Place) -> Result<bool> {
+    let wait = Wait::new("answer");
+    while lock::daemon_lives(place) {
+        match connect(place).await {
+            Err(error) if may_pass(&error) => wait.a_little().await?,
+            _ => return Ok(true),
+        }
+    }
+    Ok(false)
+}
+
 /// Returns once the daemon has saved and exited, saying whether there was one.
 pub async fn stop(place: &Place) -> Result<bool> {
     if !lock::daemon_lives(place) {
@@ -115,9 +127,10 @@ pub async fn stop(place: &Place) -> Result<bool> {
     }
     let pid = || Record::read(&place.state).map(|record| record.pid);
     let wait = Wait::new("stop");
-    // Once asked, a lock under another pid is a successor's, which some other client started.
-    let mut asked = None;
-    while lock::daemon_lives(place) && asked.is_none_or(|asked| asked == pid()) {
+    // Once asked, a lock under another pid is a successor's, which some other client started. The
+    // record is empty for a moment as it is rewritten, which says nothing.
+    let mut asked: Option<Option<u32>> = None;
+    while lock::daemon_lives(place) && asked.flatten().zip(pid()).is_none_or(|(asked, now)| asked == now) {
         if asked.is_none() {
             match connect(place).await {
                 Ok(mut client) => {

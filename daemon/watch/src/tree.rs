@@ -15,6 +15,9 @@ use crate::walk::{DECIDING_NAMES, Folder, Found, Walk};
 use crate::watcher::{Hint, Target};
 use crate::{Listing, Monitor, path};
 
+/// The files beside the configuration that say nothing new, whatever their extension.
+const OWN_CACHES: [&str; 4] = ["index", "vectors", "daemon", "startup"];
+
 /// Places to look at; `None` is everywhere.
 pub struct Events(Option<Vec<Hint>>);
 
@@ -81,7 +84,14 @@ impl Tree {
 
     /// Takes every event up to now. They are lost unless given to [`Self::apply`].
     pub fn collect(&self) -> Events {
-        Events(self.monitor.drain().filter(|_| !self.listing.folders.is_empty()))
+        let mut hints = self.monitor.drain().filter(|_| !self.listing.folders.is_empty());
+        // Or every snapshot would make a new revision, and so empty the caches of the last.
+        let is_own_cache = |hint: &Hint| {
+            hint.parent() == self.config_file.parent()
+                && hint.file_stem().is_some_and(|stem| OWN_CACHES.iter().any(|own| stem == *own))
+        };
+        hints.iter_mut().for_each(|hints| hints.retain(|hint| !is_own_cache(hint)));
+        Events(hints)
     }
 
     /// Looks where the events point, or everywhere when they cannot be trusted.

@@ -5,6 +5,7 @@ use aracne_topology::{Decl, File};
 use rayon::prelude::*;
 
 use super::pattern::{Fit, Pattern};
+use super::search::Search;
 use super::{GrepRequest, Tier};
 use crate::{Error, Query};
 
@@ -47,7 +48,9 @@ impl<'g> DeclarationSearch<'g> {
 
     /// Those in the request's files, best first. Tests are left out.
     pub fn hits(&self) -> Result<Vec<DeclarationHit<'g>>, Error> {
-        let paths = self.query.scope(&self.request, None)?.paths;
+        let DeclarationSearch { query, request, pattern } = self;
+        let mut paths = query.scope(request, pattern.needle.as_ref())?.paths;
+        Search { query, request, pattern, within: None }.add_sifted_out_declarations(&mut paths)?;
         let in_file = |file: &'g File| {
             let mut scratch = String::new();
             let symbols = file.facts.slots.iter().map(move |&(_, id)| Decl { file, id });
