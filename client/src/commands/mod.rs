@@ -2,11 +2,13 @@
 //! adding one takes that module, a variant of [`Command`] and a line in [`Command::run`].
 
 mod analysis;
+mod build;
 mod cmd;
 mod daemon;
 mod descriptions;
 mod doctor;
 mod edit;
+mod gates;
 mod grep;
 mod guard;
 mod index;
@@ -69,6 +71,16 @@ pub enum Command {
     /// List the code that no longer fits what it refers to
     #[command(subcommand)]
     Warnings(warnings::WarningsCommand),
+    /// Check whether a change is really done; exit 1 if not
+    Verify(gates::Verify),
+    /// Report on a branch's changes: checks, impact and metrics
+    Ci(gates::Ci),
+    /// Record and list edits and test runs
+    #[command(subcommand)]
+    Ledger(gates::LedgerCommand),
+    /// Run the project's build tool, and get its diagnostics
+    #[command(subcommand)]
+    Build(build::BuildCommand),
     /// Run a reader or a searcher, such as cat or grep, with what the graph adds
     Cmd(cmd::Cmd),
     /// Answer an event of an agent's harness
@@ -143,6 +155,10 @@ impl Command {
             Command::Write(it) => it.run(session()?).await,
             Command::Undo(it) => it.run(session()?).await,
             Command::Warnings(it) => it.run(session()?).await,
+            Command::Verify(it) => it.run(session()?).await,
+            Command::Ci(it) => it.run(session()?).await,
+            Command::Ledger(it) => it.run(session()?).await,
+            Command::Build(it) => it.run(session()?).await,
             Command::Cmd(it) => it.run(shared).await,
             Command::Guard(it) => it.run(shared).await,
             Command::Descriptions(it) => it.run(session()?).await,
@@ -174,13 +190,20 @@ impl Command {
 
     /// `grep` and `search` keep 1 for "nothing found".
     pub fn failure_exit_code(&self) -> i32 {
-        if matches!(self, Command::Grep(_) | Command::Search(_)) { 2 } else { 1 }
+        if matches!(self, Command::Build(_) | Command::Ci(_) | Command::Grep(_) | Command::Search(_)) {
+            2
+        } else {
+            1
+        }
     }
 }
 
 /// The exit code for a line that does not parse.
 pub fn misuse_exit_code(command: Option<&str>) -> i32 {
-    if matches!(command, Some("descriptions" | "scan" | "grep" | "search" | "serve" | "setup" | "disable")) {
+    if matches!(
+        command,
+        Some("descriptions" | "build" | "ci" | "scan" | "grep" | "search" | "serve" | "setup" | "disable")
+    ) {
         2
     } else {
         1

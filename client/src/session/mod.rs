@@ -123,6 +123,11 @@ impl Session {
         }
     }
 
+    /// Whether a child process answers, in place of a daemon.
+    pub fn has_child(&self) -> bool {
+        self.child.is_some()
+    }
+
     /// Hangs up on the child, so that the next call starts another. Says whether there was one.
     pub fn abandon_child(&mut self) -> bool {
         self.client = None;

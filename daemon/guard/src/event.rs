@@ -33,6 +33,7 @@ pub enum Moment {
     Before,
     After,
     AfterFailure,
+    Stop,
 }
 
 pub enum Tool {
@@ -60,6 +61,9 @@ pub struct Raw {
     pub tool_use_id: Option<String>,
     pub tool_input: Value,
     pub tool_response: Value,
+    /// Of a tool that failed.
+    pub error: Value,
+    pub stop_hook_active: bool,
 }
 
 impl Event {
@@ -79,6 +83,7 @@ impl Event {
             }
             (Harness::ClaudeCode, "PostToolUse") | (Harness::Opencode, "tool.execute.after") => Moment::After,
             (Harness::ClaudeCode, "PostToolUseFailure") => Moment::AfterFailure,
+            (Harness::ClaudeCode, "Stop") => Moment::Stop,
             _ => return None,
         };
         let input = |key: &str| raw.tool_input[key].as_str().map(str::to_owned);
@@ -100,13 +105,19 @@ impl Event {
     pub fn is_quick(&self, config: &Config) -> bool {
         match (self.moment, &self.tool) {
             (Moment::Start, _) | (Moment::After, Tool::Read { .. } | Tool::Grep { .. }) => true,
+            (Moment::Before, Tool::Edit | Tool::Write) if !self.plugins(config).is_empty() => false,
             (Moment::Before, _) => !rewrite::is_possible(config) && self.blocked_tools(config).is_empty(),
             _ => false,
         }
     }
 
-    pub(crate) fn is_late(&self) -> bool {
+    pub fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+
+    /// Those of the hook's process.
+    pub fn variables(&self) -> impl Iterator<Item = (String, String)> {
+        self.environment.clone().into_iter()
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<&str> {

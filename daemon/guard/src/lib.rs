@@ -7,11 +7,13 @@
 //! - before a tool: `rewrite`, within the user's `rules`; then `blocked`.
 //! - `after` a tool: annotation, hints and warnings.
 //! - `conversations`: what is remembered between events.
+//! - `plugins`: what a plugin may ask of an event.
 
 mod after;
 mod blocked;
 mod conversations;
 mod event;
+mod plugins;
 mod reply;
 mod rewrite;
 mod rules;
@@ -24,8 +26,8 @@ use aracne_query::Query;
 use aracne_shell::Line;
 
 use crate::conversations::Conversations;
-pub use crate::event::Event;
-use crate::event::{Moment, Tool};
+use crate::event::Tool;
+pub use crate::event::{Event, Moment};
 use crate::reply::Reply;
 
 /// The warnings that the agent has not heard.
@@ -42,18 +44,20 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// `untold` is asked only after a tool that may have changed a file.
+    /// `untold` is asked only after a tool that may have changed a file. `advice` is the plugins' context.
     pub fn answer(
         &self,
         query: &Query<'_>,
         event: &Event,
+        advice: String,
         untold: impl Fn() -> Result<Untold, Outdated>,
     ) -> Result<HookReply, Outdated> {
         let reply = match event.moment {
             Moment::Start => {
                 self.conversations().start(event);
-                return Ok(HookReply::default());
+                Reply::default()
             }
+            Moment::Stop => return Ok(HookReply::default()),
             Moment::Before => {
                 self.conversations().note_folder(event);
                 before(&Query { working_folder: &event.folder, ..*query }, event)?
@@ -68,7 +72,7 @@ impl Guard {
                 reply
             }
         };
-        Ok(reply.to(event))
+        Ok(Reply { advice, ..reply }.to(event))
     }
 
     fn conversations(&self) -> MutexGuard<'_, Conversations> {

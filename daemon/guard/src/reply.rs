@@ -19,11 +19,12 @@ pub struct Reply {
     pub output: Option<String>,
     pub hint: Option<&'static str>,
     pub warnings: Untold,
+    pub advice: String,
 }
 
 impl Reply {
     pub fn to(self, event: &Event) -> HookReply {
-        let parts = [self.warnings.text.trim_end(), self.hint.unwrap_or_default()];
+        let parts = [self.warnings.text.trim_end(), &self.advice, self.hint.unwrap_or_default()];
         let message = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
         let message = Some(message).filter(|message| !message.is_empty());
         let answer = match event.harness {

@@ -5,12 +5,14 @@
 //! - `feed`: which files changed since a revision.
 //! - `calls`: what each call does, and the forms of its answer.
 //! - `grpc`: `aracne.v1` over any byte stream.
+//! - `plugins`: what the configured plugins add to a hook's answer.
 //! - `tools`: the MCP tools, each a thin layer over one of those calls.
 
 mod calls;
 mod feed;
 mod grpc;
 mod life;
+mod plugins;
 mod service;
 mod tools;
 

@@ -8,8 +8,10 @@ use std::sync::Arc;
 
 use aracne_describe::{Descriptions, Filler};
 use aracne_edit::Editor;
+use aracne_gates::Ledger;
 use aracne_guard::Guard;
 use aracne_indexer::{Indexer, Observer, Options, View};
+use aracne_jobs::Runner;
 use aracne_model::Outdated;
 use aracne_proto::Place;
 use aracne_search::Search;
@@ -19,6 +21,7 @@ use tonic::Status;
 
 use crate::feed::Feed;
 use crate::life::Vitals;
+use crate::plugins::Plugins;
 
 /// How often a question is put again because a file changed while it was being answered.
 const ATTEMPTS: usize = 64;
@@ -34,6 +37,9 @@ pub struct Service {
     pub filler: Arc<Filler>,
     pub feed: Feed,
     pub guard: Guard,
+    pub jobs: Runner,
+    pub ledger: Arc<Ledger>,
+    pub plugins: Plugins,
     pub search: Arc<Search>,
     pub vitals: Arc<Vitals>,
 }
@@ -67,6 +73,9 @@ impl Service {
         let indexer =
             Indexer::open(Options { root: place.root.clone(), state: place.state.clone(), observer })?;
         Ok(Arc::new(Service {
+            jobs: Runner::default(),
+            ledger: Arc::new(Ledger::new(state.clone())),
+            plugins: Plugins::default(),
             place,
             indexer,
             state,
@@ -86,6 +95,7 @@ impl Service {
     pub fn flush(&self) {
         self.descriptions.flush();
         self.warnings.flush();
+        self.ledger.flush();
         self.indexer.flush();
         self.search.flush();
     }

@@ -117,6 +117,13 @@ impl Warnings {
         files
     }
 
+    /// Those of [`Warnings::standing`] that a change raised.
+    pub fn raised(&self, graph: &Graph, sources: &dyn Sources) -> Result<Vec<Warning>, Outdated> {
+        drop(self.catch_up());
+        let files = lock(&self.book).files.clone();
+        locate(graph, sources, files, |history, key| history.raised.contains_key(key))
+    }
+
     /// Those of [`Warnings::standing`] that a change raised and nobody has acknowledged.
     pub fn untold(&self, graph: &Graph, sources: &dyn Sources) -> Result<Vec<Warning>, Outdated> {
         drop(self.catch_up());

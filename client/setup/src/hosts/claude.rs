@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use aracne_model::config::{BlockedTool, Config, Delivery, Harness, Mode};
+use aracne_model::config::{BlockedTool, Config, Delivery, Harness, Mode, Plugin};
 use serde_json::{Value, json};
 
 use super::describer::{self, FrontMatter};
@@ -46,7 +46,13 @@ pub fn wiring(site: &Site, stage: &Stage) -> Result<Wiring> {
     }
     let settings = all_settings(site, stage)?;
     wiring.obstacles.extend(switched_off(site, &settings));
-    let mut entries = hooks()?;
+    let plugins = config.llm.agent(HARNESS, None).plugins.unwrap_or_default();
+    if plugins.contains(&Plugin::VerifyOnStop) {
+        wiring
+            .notes
+            .push("verify-on-stop runs type checkers only once you have run `arac trust`.".to_owned());
+    }
+    let mut entries = hooks(&plugins)?;
     let limits = Limits::of(&settings);
     let (rules, withheld): (Vec<_>, Vec<_>) =
         allow_rules(config).into_iter().partition(|it| !limits.cover(it));
@@ -68,16 +74,21 @@ pub fn wiring(site: &Site, stage: &Stage) -> Result<Wiring> {
     Ok(wiring)
 }
 
-fn hooks() -> Result<Vec<Entry>> {
+fn hooks(plugins: &[Plugin]) -> Result<Vec<Entry>> {
     let program = program_beside("arac-hook")?;
     let program = program.to_str().ok_or_else(|| Error::in_file(&program)("the path is not UTF-8"))?;
     // With `args` no shell is started.
-    let hooks = json!([{ "type": "command", "command": program, "args": ["claude"], "timeout": 5 }]);
+    let within = |seconds: u32| json!([{ "type": "command", "command": program, "args": ["claude"], "timeout": seconds }]);
+    let hooks = within(5);
     let group = |matcher| match matcher {
         Some(matcher) => json!({ "matcher": matcher, "hooks": hooks }),
         None => json!({ "hooks": hooks }),
     };
-    Ok(EVENTS.map(|(event, matcher)| Entry::item(&["hooks", event], group(matcher))).to_vec())
+    let mut entries = EVENTS.map(|(event, matcher)| Entry::item(&["hooks", event], group(matcher))).to_vec();
+    if plugins.contains(&Plugin::VerifyOnStop) {
+        entries.push(Entry::item(&["hooks", "Stop"], json!({ "hooks": within(600) })));
+    }
+    Ok(entries)
 }
 
 fn servers_file(site: &Site) -> PathBuf {

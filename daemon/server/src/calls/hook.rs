@@ -23,5 +23,8 @@ pub fn hook(service: &Service, view: &View, event: &Event) -> Result<HookReply, 
             kinds,
         })
     };
-    service.guard.answer(&query(view, &None), event, untold).map_err(Failure::Outdated)
+    service
+        .guard
+        .answer(&query(view, &None), event, service.plugins.advise(service, view, event), untold)
+        .map_err(Failure::Outdated)
 }

@@ -3,13 +3,16 @@
 //! A new call is a function here, a line in `grpc/mod.rs`, and its messages in `aracne.proto`.
 
 pub mod analysis;
+pub mod builds;
 pub mod descriptions;
 pub mod edit;
 pub mod editor;
 pub mod export;
+pub mod gates;
 pub mod grep;
 pub mod hook;
 pub mod lazy;
+pub mod ledger;
 pub mod progress;
 pub mod read;
 pub mod resources;

@@ -27,6 +27,7 @@ fn asked_for(view: &View) -> Result<Vec<Grant>, Failure> {
     // One line an area.
     grants.extend(aracne_describe::grant(&view.config)?);
     grants.extend(aracne_embed::grant(&view.config.embeddings));
+    grants.extend(crate::plugins::grant(&view.config));
     Ok(grants)
 }
 

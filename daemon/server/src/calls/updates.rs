@@ -87,7 +87,7 @@ pub fn update_file(service: &Service, request: &UpdateFileRequest) -> Result<Upd
 }
 
 /// The index's spelling of `location`, whose end need not exist.
-fn relative_to(root: &Path, location: &Path) -> Option<String> {
+pub(super) fn relative_to(root: &Path, location: &Path) -> Option<String> {
     let resolve = |base: &Path| Some(dunce::canonicalize(base).ok()?.join(location.strip_prefix(base).ok()?));
     let resolved = location.ancestors().find_map(resolve)?;
     let parts: Option<Vec<&str>> = resolved

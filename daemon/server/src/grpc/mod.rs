@@ -1,9 +1,11 @@
 //! `aracne.v1` over the service: for each call, where it runs and what does its work.
 
 mod analysis;
+mod builds;
 mod connection;
 mod descriptions;
 mod editor;
+mod gates;
 mod routes;
 mod search;
 mod standard;
@@ -160,6 +162,9 @@ impl Aracne for Service {
         let Some(event) = aracne_guard::Event::parse(request.into_inner(), &self.place.root) else {
             return respond(Ok(HookReply::default()));
         };
+        if event.moment() == aracne_guard::Moment::Stop {
+            return respond(crate::plugins::at_stop(self, event).await);
+        }
         let is_quick = event.is_quick(&self.indexer.latest().config);
         let question = move |service: &Service, view: &View| hook::hook(service, view, &event);
         respond(lazy::answer_at_once(self, is_quick, environment, question).await)

@@ -25,6 +25,8 @@ pub async fn route(service: Arc<Service>, request: Request<Incoming>) -> Result<
     }
     services! {
         aracne_server::AracneServer,
+        builds_server::BuildsServer,
+        gates_server::GatesServer,
         search_server::SearchServer,
         analysis_server::AnalysisServer,
         consent_server::ConsentServer,

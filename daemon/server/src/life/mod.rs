@@ -58,6 +58,8 @@ pub async fn run_daemon(place: Place, foreground: bool) -> io::Result<Infallible
 /// Serves the parent over stdin and stdout. It takes no lock, so it can run beside a daemon.
 pub async fn run_child(place: Place) -> io::Result<Infallible> {
     log::to_stderr(Level::ERROR);
+    // Ctrl-C reaches a child too, and its jobs only through it.
+    let termination = platform::termination()?;
     // Where nothing can be written, the index is simply not saved.
     let _ = place.create_state_folder();
     let service = Service::open(place, Vitals::new(None))?;
@@ -65,6 +67,7 @@ pub async fn run_child(place: Place) -> io::Result<Infallible> {
     connections.spawn(grpc::serve(tokio::io::join(tokio::io::stdin(), tokio::io::stdout()), service.clone()));
     tokio::select! {
         _ = connections.join_next() => service.vitals.leave(Reason::ParentLeft),
+        () = termination => service.vitals.leave(Reason::ParentLeft),
         () = service.vitals.until_leaving() => {}
     }
     finish(&service, connections).await
@@ -119,6 +122,7 @@ async fn finish(service: &Service, mut connections: JoinSet<()>) -> ! {
         process::exit(1);
     });
     service.filler.stop();
+    service.jobs.close();
     let _ = timeout(FINISH_WITHIN, async { while connections.join_next().await.is_some() {} }).await;
     // Saving under a root that has gone would bring its folder back, or write into a stranger's.
     if reason != Some(Reason::ParentLeft) && service.vitals.root_is_in_place() {

@@ -49,7 +49,6 @@ pub enum Group {
 pub enum Effect {
     Reads,
     /// Creates something, and loses nothing.
-    #[expect(dead_code, reason = "until a tool does")]
     Adds,
     /// Overwrites or deletes, and a second call changes nothing more.
     Replaces,

@@ -5,9 +5,11 @@
 //! the matching command, so the two cannot differ.
 
 mod analysis;
+mod builds;
 mod definition;
 mod describing;
 mod editing;
+mod gates;
 mod profile;
 mod reading;
 mod reference;
@@ -49,6 +51,13 @@ static TOOLS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         define::<analysis::Cycles>(),
         define::<analysis::Findings>(),
         define::<analysis::Status>(),
+        define::<gates::Verify>(),
+        define::<gates::LedgerLog>(),
+        define::<gates::LedgerList>(),
+        define::<builds::BuildStart>(),
+        define::<builds::BuildStatus>(),
+        define::<builds::BuildResult>(),
+        define::<builds::BuildCancel>(),
     ]
 });
 
