@@ -63,6 +63,7 @@ fn a_bad_edit_writes_nothing_and_says_which_and_why() {
         (replacing(".", "x", "y"), ".: is a folder"),
         (replacing("../outside.py", "x", "y"), "../outside.py: is outside the repository"),
         (replacing("new/../../outside.py", "x", "y"), "new/../../outside.py: is outside the repository"),
+        (replacing("~/a.py", "x", "y"), "~/a.py: `~` is not expanded"),
         (replacing(".git/config", "x", "y"), ".git/config: is inside .git"),
         (replacing(".aracne/state.redb", "x", "y"), ".aracne/state.redb: is one of Aracne's own stores"),
         (json!({"file_path": "a.py", "old_string": "total"}), "a.py: new_string is required"),
@@ -72,6 +73,17 @@ fn a_bad_edit_writes_nothing_and_says_which_and_why() {
     }
     repo.run_with_input("edit", "{\"file_path\": ").exits(1).complains("stdin is not JSON");
     repo.run_with_input("write", r#"{"file_path": "b.py"}"#).exits(1).complains("content is required");
+    for (command, input, key) in [
+        ("write", json!({"file_path": "b.py", "content": "y = 2\n", "append": true}), "append"),
+        (
+            "edit",
+            json!({"file_path": "b.py", "old_string": "1", "new_string": "2", "dry_run": true}),
+            "dry_run",
+        ),
+        ("edit", json!({"edits": [replacing("b.py", "1", "2")], "dry_run": true}), "dry_run"),
+    ] {
+        repo.run_with_input(command, input.to_string()).exits(1).complains(&format!("unknown key `{key}`"));
+    }
     batch(&repo, &[]).exits(1).complains("a batch holds 1 to");
 
     assert_eq!([repo.read("a.py"), repo.read("b.py")], [text, "x = 1\n"]);

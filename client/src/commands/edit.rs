@@ -17,6 +17,8 @@ use crate::session::Session;
 /// Just under the daemon's limit for a request.
 const MAX_INPUT_BYTES: u64 = 63 << 20;
 
+const EDIT_KEYS: &[&str] = &["file_path", "old_string", "new_string", "replace_all"];
+
 const EDIT_HELP: &str = r#"Reads JSON from stdin. old_string must occur exactly once, unless replace_all is true.
 A batch applies in order, and writes nothing unless every edit matches.
 
@@ -53,6 +55,7 @@ pub struct Write {}
 impl Write {
     pub async fn run(self, session: Session) -> Result<i32> {
         let input = input("write")?;
+        only_keys(&input, &["file_path", "content"]).map_err(refuse)?;
         let request = WriteRequest {
             caller: session.caller(),
             file_path: text(&input, "file_path").map_err(refuse)?,
@@ -117,6 +120,7 @@ fn edits(input: &Value) -> std::result::Result<Vec<StringEdit>, String> {
     if input.get("old_string").is_some() {
         return Err("give either old_string or edits, not both".to_owned());
     }
+    only_keys(input, &["file_path", "edits"])?;
     let batch = batch.as_array().ok_or("edits must be an array")?;
     let numbered = batch.iter().enumerate();
     numbered
@@ -128,6 +132,7 @@ fn edits(input: &Value) -> std::result::Result<Vec<StringEdit>, String> {
 
 /// A batch's own `file_path` serves the edits that have none.
 fn edit(edit: &Value, batch: &Value) -> std::result::Result<StringEdit, String> {
+    only_keys(edit, EDIT_KEYS)?;
     let file_path = text(if edit.get("file_path").is_some() { edit } else { batch }, "file_path")?;
     let in_file = |why: String| format!("{file_path}: {why}");
     Ok(StringEdit {
@@ -139,6 +144,15 @@ fn edit(edit: &Value, batch: &Value) -> std::result::Result<StringEdit, String> 
         },
         file_path,
     })
+}
+
+/// An `append` or a `dry_run` that was passed over would have a file overwritten.
+fn only_keys(object: &Value, known: &[&str]) -> std::result::Result<(), String> {
+    let mut keys = object.as_object().into_iter().flat_map(|object| object.keys());
+    match keys.find(|key| !known.contains(&key.as_str())) {
+        Some(key) => Err(format!("unknown key `{key}`; the keys are {}", known.join(", "))),
+        None => Ok(()),
+    }
 }
 
 fn text(object: &Value, key: &str) -> std::result::Result<String, String> {

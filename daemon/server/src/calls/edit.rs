@@ -71,7 +71,13 @@ pub async fn undo(service: Arc<Service>, request: UndoRequest) -> Result<ChangeR
 }
 
 fn locate(folder: &Path, path: &str) -> Result<PathBuf, Error> {
-    if path.is_empty() { Err(Error::Refused("file_path is empty".to_owned())) } else { Ok(folder.join(path)) }
+    let why = match path.split('/').next() {
+        _ if path.is_empty() => "file_path is empty",
+        // A folder of that name is never meant, and is dangerous to remove.
+        Some("~") => "`~` is not expanded; give a path inside the repository",
+        _ => return Ok(folder.join(path)),
+    };
+    Err(Error::Refused(why.to_owned()))
 }
 
 #[derive(Serialize)]
