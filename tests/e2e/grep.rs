@@ -64,6 +64,8 @@ fn flags_shape_the_pattern() {
     assert_eq!(places(&repo, "grep -x 'reserve.*ing|charging'"), ["NOTES.md:1"]);
     repo.run("grep -w 'a+b'").exits(2).complains("-w");
     repo.run("grep '(?=a)'").exits(2).complains("look-around");
+    repo.run("grep 'res)(erve'").exits(2).complains("    res)(erve\n").complains("unopened group");
+    repo.run(r"grep 'reserve\|audit'").exits(1).complains("`|` separates alternatives");
 }
 
 #[test]

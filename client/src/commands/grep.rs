@@ -109,6 +109,7 @@ impl Grep {
             OutputMode::FilesWithMatches => GrepMode::FilesWithMatches,
             OutputMode::Count => GrepMode::Count,
         };
+        let may_be_basic_syntax = !self.fixed_strings && pattern.contains("\\|");
         let request = GrepRequest {
             caller: session.caller(),
             pattern,
@@ -127,6 +128,13 @@ impl Grep {
             max_count: self.max_count,
             head_limit: self.head_limit,
         };
-        output::show(session.ask(async |daemon| daemon.grep(request.clone()).await).await?.rendered)
+        let reply = session.ask(async |daemon| daemon.grep(request.clone()).await).await?;
+        let code = output::show(reply.rendered)?;
+        if code == 1 && may_be_basic_syntax {
+            output::note(
+                "arac: nothing found; `\\|` is a literal bar here, and `|` separates alternatives\n",
+            );
+        }
+        Ok(code)
     }
 }

@@ -27,9 +27,8 @@ enum Piece {
 
 impl Needle {
     /// Nothing if any file may match.
-    pub fn of(regex: &str, ignore_case: bool) -> Option<Needle> {
-        let mut parser = regex_syntax::ParserBuilder::new().case_insensitive(ignore_case).utf8(false).build();
-        Some(piece(&parser.parse(regex).ok()?).needle()).filter(|needle| *needle != ANYTHING)
+    pub fn of(regex: &Hir) -> Option<Needle> {
+        Some(piece(regex).needle()).filter(|needle| *needle != ANYTHING)
     }
 
     pub fn may_be_in(&self, grams: &Grams) -> bool {

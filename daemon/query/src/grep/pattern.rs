@@ -5,6 +5,7 @@ use std::ops::Range;
 use aracne_topology::{Decl, id_tokens};
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use regex_syntax::ParserBuilder;
 
 use super::GrepRequest;
 use super::needle::Needle;
@@ -41,6 +42,10 @@ impl Pattern {
             let advice = "-w takes a pattern of letters, digits and `_` only; put `\\b` around any other";
             return Err(Error::Invalid(advice.to_owned()));
         }
+        // Parsed here first, as typed: the matcher puts a group around it, which would make `a)(b` mean `ab`.
+        let regex = if request.fixed_string { &regex_syntax::escape(text) } else { text };
+        let mut parser = ParserBuilder::new().case_insensitive(request.ignore_case).utf8(false).build();
+        let regex = parser.parse(regex).map_err(bad_pattern)?;
         let matcher = RegexMatcherBuilder::new()
             .case_insensitive(request.ignore_case)
             .fixed_strings(request.fixed_string)
@@ -52,14 +57,13 @@ impl Pattern {
             .line_terminator(Some(b'\n'))
             .size_limit(MAX_COMPILED_BYTES)
             .build(text)
-            .map_err(|error| Error::Invalid(format!("bad pattern (-F takes it as plain text): {error}")))?;
+            .map_err(bad_pattern)?;
         let is_anchored =
             request.whole_line || ["^", "$", "\\A", "\\z"].iter().any(|anchor| text.contains(anchor));
         let is_id_like = text.chars().all(|character| is_word(character) || ".:\\()/^$".contains(character));
-        let regex = if request.fixed_string { &regex_syntax::escape(text) } else { text };
         Ok(Pattern {
             matcher,
-            needle: Needle::of(regex, request.ignore_case),
+            needle: Needle::of(&regex),
             is_anchored,
             is_qualified: is_id_like && (text.contains('.') || text.contains("::")),
         })
@@ -98,4 +102,8 @@ impl Pattern {
         let spans_both = found.start < parent.len() && found.end > scratch.len() - name.len();
         spans_both.then_some(if found.len() == scratch.len() { Fit::Whole } else { Fit::Part })
     }
+}
+
+fn bad_pattern(error: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("bad pattern (-F takes it as plain text): {error}"))
 }
