@@ -51,6 +51,19 @@ fn an_id_is_found_whole_by_its_end_or_by_its_name() {
 }
 
 #[test]
+fn a_folder_stands_for_the_module_that_an_import_of_it_means() {
+    let repo = Repo::with([
+        ("shop/__init__.py", "def pay(): return 'paid'\nclass Till:\n    def ring(self): return 'rung'\n"),
+        ("shop/bank.py", "def pay(): pass\nclass Till:\n    def ring(self): pass\n"),
+        ("web/cart/index.ts", "export function pay() { return 'online' }\n"),
+    ]);
+    repo.run("read shop.pay").shows("paid");
+    repo.run("read shop.Till.ring").shows("rung");
+    repo.run("read web/cart.pay").shows("online");
+    repo.run("read web.pay").exits(1);
+}
+
+#[test]
 fn a_module_and_a_type_of_one_name_are_both_candidates() {
     let repo =
         Repo::with([("a/pan.py", "def fry(): pass\n"), ("b.py", "class pan:\n    def fry(self): pass\n")]);

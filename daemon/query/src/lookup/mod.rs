@@ -107,6 +107,7 @@ impl<'g> Query<'g> {
             .or_else(|| self.anywhere(typed, wanted))
             .or_else(|| on_disk(!is_path_first))
             .or_else(|| self.anywhere(&tail::as_in_ids(typed)?, wanted))
+            .or_else(|| tail::in_folder_modules(typed).find_map(|id| self.anywhere(&id, wanted)))
             .unwrap_or_else(|| Err(self.explain(typed, wanted)))
     }
 
@@ -198,11 +199,15 @@ impl<'g> Query<'g> {
             hits.truncate(MAX_CANDIDATES);
         }
         hits.sort_unstable_by_key(|&hit| near::prominence(hit));
+        let candidates: Vec<_> = hits.into_iter().map(|hit| self.summary(hit)).collect();
+        let advice = match candidates.iter().all(|it| it.id.ends_with(')')) {
+            true => "more of the ID or its parameters' types",
+            false => "more of the ID or PATH:NAME",
+        };
         let message = match count {
             ..=MAX_CANDIDATES => format!("ambiguous; it matches {count}:"),
-            _ => format!("ambiguous; it matches {count}, so give more of the ID or PATH:NAME. Among them:"),
+            _ => format!("ambiguous; it matches {count}, so give {advice}. Among them:"),
         };
-        let candidates = hits.into_iter().map(|hit| self.summary(hit)).collect();
         Some(Err(Miss { cause: Cause::Ambiguous, message, candidates }))
     }
 

@@ -5,6 +5,9 @@ use aracne_topology::{Decl, Graph, Resource, id_tokens};
 /// With more nodes of one name, spelling their IDs only to leave out the numbered ones is not worth it.
 const MANY_NAMESAKES: usize = 32;
 
+/// The stems of the files that an import of their folder means.
+const FOLDER_MODULES: [&str; 2] = ["__init__", "index"];
+
 /// What was typed for the end of an ID.
 pub struct Tail<'t> {
     text: &'t str,
@@ -99,6 +102,12 @@ pub fn as_in_ids(typed: &str) -> Option<String> {
     }
     // `Pan.<init>` names a member, and must not become its type.
     (plain != name && !plain.ends_with('.')).then(|| plain + parameters)
+}
+
+/// What `shop.total` and `shop.Cart.add` mean if `shop` is a folder: IDs name the file that stands for it.
+pub fn in_folder_modules(typed: &str) -> impl Iterator<Item = String> {
+    let splits = typed.rmatch_indices('.').take(2).map(|(at, _)| typed.split_at(at));
+    splits.flat_map(|(folder, name)| FOLDER_MODULES.map(|module| format!("{folder}/{module}{name}")))
 }
 
 /// An ID's segments, and its number if it has one.
