@@ -186,6 +186,7 @@ fn hostile_files_cost_only_themselves() {
     repo.write("deep.js", format!("let x = {}{};\n", "[".repeat(50_000), "]".repeat(50_000)));
     repo.write("line.js", format!("{}function last() {{}}", "a.b(1,2);\t".repeat(40_000)));
     repo.write("broken.py", "def (((\n")
+        .write("mac.py", "# old\rdef stir(): pass\r")
         .write(std::ffi::OsStr::from_bytes(b"caf\xe9.py"), "def sip(): pass\n");
     crate::harness::Run::of(repo.program("mkfifo").arg("x.py")).succeeds();
     std::os::unix::fs::symlink("loop", repo.path("loop")).unwrap();
@@ -200,8 +201,13 @@ fn hostile_files_cost_only_themselves() {
             let skip = skipped.as_array().unwrap().iter().find(|skip| skip["path"] == path);
             skip.map_or("", |skip| skip["reason"].as_str().unwrap())
         };
-        let causes =
-            [("deep.js", "nest"), ("x.py", "regular"), ("loop", "link"), ("caf\u{fffd}.py", "UTF-8")];
+        let causes = [
+            ("deep.js", "nest"),
+            ("x.py", "regular"),
+            ("loop", "link"),
+            ("mac.py", "CR alone"),
+            ("caf\u{fffd}.py", "UTF-8"),
+        ];
         assert!(causes.iter().all(|(path, cause)| reason(path).contains(cause)), "{skipped}");
         assert!(repo.export().contains("line.last") == reason("line.js").is_empty(), "{skipped}");
         repo.run("check-updates").succeeds();

@@ -127,7 +127,7 @@ impl fmt::Display for Statistics {
                 write!(formatter, "; of {calls} calls, {resolved:.0}% resolved and {external:.0}% external")?;
             }
             if totals.files_with_syntax_errors > 0 {
-                write!(formatter, "; syntax errors in {} files", totals.files_with_syntax_errors)?;
+                write!(formatter, "; syntax errors in {} file(s)", totals.files_with_syntax_errors)?;
             }
             writeln!(formatter)?;
         }

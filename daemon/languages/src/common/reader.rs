@@ -26,6 +26,9 @@ impl Reader {
         if source.starts_with(&[0xFF, 0xFE]) || source.starts_with(&[0xFE, 0xFF]) {
             return Err(Skip("saved as UTF-16; save it as UTF-8".into()));
         }
+        if !source.contains(&b'\n') && source.trim_ascii_end().contains(&b'\r') {
+            return Err(Skip("its lines end in CR alone; save it with LF or CRLF".into()));
+        }
         let mut builder = Builder::new(source, self.dialect.language.profile());
         match self.format {
             Format::Source { grammar, lower } => {
