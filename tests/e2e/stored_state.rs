@@ -22,6 +22,8 @@ fn make_the_fixture() {
     edit(&repo, "oven.py", BEFORE, AFTER).succeeds();
     repo.write(".aracne/descriptions.jsonl", SIDECAR).run("descriptions clear").succeeds();
     repo.run("update-description bake function Heats it.").succeeds();
+    repo.run(r#"ledger log edit '{"file": "oven.py"}'"#).succeeds();
+    repo.run(r#"ledger log test '{"command": "pytest", "passed": false}'"#).succeeds();
     repo.run("daemon stop").succeeds();
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/stored/state-new.redb.gz");
     let mut packed =
@@ -56,6 +58,13 @@ fn format_1_still_gives_its_warnings_and_its_undo() {
         .shows("now takes `str` for `n`, not `int`");
     repo.run("undo").prints("undid edit of oven.py\n");
     assert_eq!(repo.read("oven.py"), BEFORE);
+}
+
+#[test]
+fn format_1_still_gives_its_ledger() {
+    let repo = with_state(include_bytes!("stored/state-1-ledger.redb.gz"));
+    repo.run("ledger list").shows(r#"test {"command":"pytest","passed":false}"#);
+    repo.run("verify --only tests").exits(1).shows("the tests that ran since then failed\n  oven.py");
 }
 
 #[test]
