@@ -83,6 +83,7 @@ pub(crate) fn may_be_called_from_outside<'g>(graph: &'g Graph, method: Decl<'g>)
 pub(crate) fn is_entry_point(decl: Decl<'_>) -> bool {
     match decl.name() {
         "main" => decl.symbol().kind.is_callable(),
+        "<clinit>" => true,
         "init" | "TestMain" => family(decl.file) == "go" && decl.kind() == ResourceKind::Function,
         _ => false,
     }

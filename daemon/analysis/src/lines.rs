@@ -73,7 +73,7 @@ impl Lines {
         let text = String::from_utf8_lossy(&self.bytes[start..end.clamp(start, start + 4 * MAX_SIGNATURE)]);
         let joined =
             text.split_whitespace().collect::<Vec<_>>().join(" ").replace("( ", "(").replace(", )", ")");
-        cut(joined.replace(" )", ")").trim_end_matches([' ', '{', ':', ';']).to_owned(), MAX_SIGNATURE)
+        cut(joined.replace(" )", ")").trim_end_matches([' ', '{', ':', ';', ',']).to_owned(), MAX_SIGNATURE)
     }
 
     /// A declaration's source, from the start of its first line.

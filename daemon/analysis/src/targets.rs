@@ -2,7 +2,7 @@
 
 use aracne_model::{Flags, Kind, Name};
 use aracne_query::{Error, Summary, Target, Wanted, nodes};
-use aracne_topology::{Decl, File, Resource};
+use aracne_topology::{Decl, File, Graph, Resource};
 
 use crate::Analysis;
 
@@ -93,12 +93,15 @@ pub(crate) fn is_field(decl: Decl<'_>) -> bool {
     matches!(decl.symbol().kind, Kind::Field | Kind::Variant) && !decl.symbol().is(Flags::NODE)
 }
 
-/// Each target and the nodes inside it.
-pub(crate) fn with_contents<'g>(targets: &[Decl<'g>]) -> Vec<Decl<'g>> {
+/// Each target, the nodes inside it, and a type's methods wherever they are declared.
+pub(crate) fn with_contents<'g>(graph: &'g Graph, targets: &[Decl<'g>]) -> Vec<Decl<'g>> {
     let mut all = targets.to_vec();
     for &target in targets {
         let is_inside = |node: &Decl<'_>| target.file.facts.ancestry(node.id).any(|id| id == target.id);
         all.extend(nodes(target.file).filter(is_inside));
+        if matches!(target.symbol().kind, Kind::Class | Kind::Interface | Kind::Alias) {
+            all.extend(graph.members(target));
+        }
     }
     all.sort_unstable();
     all.dedup();

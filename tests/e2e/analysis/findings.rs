@@ -66,10 +66,11 @@ class View(framework.View):
 
 HANDLERS = ['_in_a_string']
 ";
-    let go = "package main\n\nfunc main() {}\nfunc init() {}\n\n// unused is unused.\nfunc unused() {}\nfunc inAssembly()\n";
+    let go = "package main\n\nfunc main() {}\nfunc init() {}\n\n// unused is unused.\nfunc unused() {}\nfunc inAssembly()\nfunc byName() {}\nconst (\n\tfirst = iota\n\tsecond\n\tThird\n)\n";
     let repo = Repo::with([
         ("py/pan.py", python),
-        ("other/cook.py", "def cook(thing):\n    thing._maybe()\n"),
+        ("other/cook.py", "def cook(thing):\n    thing._maybe('pan.byName')\n"),
+        ("Pan.java", "public class Pan {\n  static { System.gc(); }\n  private void readObject() {}\n}\n"),
         ("go/go.mod", "module pan\n"),
         ("go/main.go", go),
         ("go/main.s", "TEXT ·inAssembly(SB)\n"),

@@ -121,3 +121,12 @@ fn a_preflight_has_sites_rules_and_risk() {
         .shows("shop/cart.py:9:16 calls in Cart.check_out: return total(self.items)");
     run.shows("Layer shop: may import no other layer; may be imported by web").shows("Risk: ");
 }
+
+#[test]
+fn an_interface_that_embeds_a_foreign_one_still_leads_to_its_implementations() {
+    let source = "package pan\n\nimport \"example.com/heat\"\n\ntype Lidded interface {\n\theat.Source\n\tCover()\n}\n\n\
+                  type Wok struct{}\n\nfunc (Wok) Cover() {}\n\nfunc Steam(pan Lidded) { pan.Cover() }\n";
+    let repo = Repo::with([("go.mod", "module pan\n"), ("pan.go", source)]);
+    repo.run("refs Wok.Cover").shows("pan.go:14:30 calls in Steam through pan.(Lidded).Cover [possible]");
+    repo.run("calls Steam --callees").shows("pan.(Wok).Cover");
+}

@@ -2,7 +2,7 @@
 //!
 //! Invariant: calling live code dead costs more than missing some. A declaration is dead only if it is
 //! private, nothing implied can reach it, no reference or untraced use spells its name, and no text
-//! beside it does either: not a string, a macro, assembly or a template.
+//! beside it does either: not a macro, assembly or a template, nor a string anywhere.
 
 use std::collections::BTreeMap;
 
@@ -54,17 +54,42 @@ impl<'g> Analysis<'g> {
         let mut dead = Vec::new();
         for (folder, mut suspects) in by_folder {
             self.drop_mentioned(folder, &mut suspects)?;
-            dead.extend(suspects);
+            for node in suspects {
+                if !is_counted(node, &self.query.source(node.file)?) {
+                    dead.push(node);
+                }
+            }
         }
+        self.drop_quoted(&mut dead)?;
         dead.sort_unstable();
         Ok(dead)
+    }
+
+    /// Drops those that any source names in quotes, alone or after a dot, as reflection and generators do.
+    fn drop_quoted(&self, suspects: &mut Vec<Decl<'g>>) -> Result<(), Error> {
+        let mut names: FxHashSet<&[u8]> = suspects.iter().map(|node| node.name().as_bytes()).collect();
+        for file in self.query.graph.files().filter(|file| !file.dialect.is_manifest) {
+            if names.is_empty() {
+                break;
+            }
+            let text = self.query.source(file)?;
+            for end in memchr::memchr2_iter(b'"', b'\'', &text) {
+                let before = text[..end].iter().rposition(|&byte| !is_word(byte));
+                if let Some(before) =
+                    before.filter(|&at| at + 1 < end && [text[end], b'.'].contains(&text[at]))
+                {
+                    names.remove(&text[before + 1..end]);
+                }
+            }
+        }
+        suspects.retain(|node| names.contains(node.name().as_bytes()));
+        Ok(())
     }
 
     /// Drops those whose name some text in their folder has, outside their own and outside comments.
     fn drop_mentioned(&self, folder: &str, suspects: &mut Vec<Decl<'g>>) -> Result<(), Error> {
         let mut by_name: FxHashMap<&[u8], Vec<Decl<'g>>> = FxHashMap::default();
         suspects.iter().for_each(|&node| by_name.entry(node.name().as_bytes()).or_default().push(node));
-        let is_word = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
         let paths = self.query.sources.files_under(if folder == "." { "" } else { folder });
         for path in paths.iter().filter(|path| package_of(path) == folder) {
             let file = self.query.source_file(path);
@@ -110,11 +135,17 @@ impl<'g> Analysis<'g> {
     }
 }
 
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$')
+}
+
 /// Whether only a reference could keep it alive.
 fn may_be_dead(node: Decl<'_>) -> bool {
     let (symbol, facts, name) = (node.symbol(), &node.file.facts, node.name());
+    // An initialiser block or an operator has a name that no code could spell.
+    let is_nameable = name.starts_with(|it: char| it.is_alphabetic() || matches!(it, '_' | '$' | '#'));
     let reachable = Flags::EXPORTED | Flags::DECORATED | Flags::CONSTRUCTOR | Flags::TEST | Flags::ABSTRACT;
-    if symbol.is(reachable) || name.is_empty() || name.ends_with('_') || conventions::is_entry_point(node) {
+    if symbol.is(reachable) || !is_nameable || name.ends_with('_') || conventions::is_entry_point(node) {
         return false;
     }
     // What stands in an object literal, a block or a decorated type is handed to someone whole.
@@ -144,4 +175,13 @@ fn has_effects(variable: Decl<'_>) -> bool {
     let is_call =
         |id: ExprId| matches!(facts.expr(id), Expr::Call { .. } | Expr::New { .. } | Expr::Element { .. });
     is_call(variable.symbol().value) || variable.links().iter().any(|link| link.role.is_call())
+}
+
+/// Whether a constant holds a place in a numbered series, so that the later ones depend on it.
+fn is_counted(constant: Decl<'_>, source: &[u8]) -> bool {
+    let text = &source[constant.detail().span.range()];
+    family(constant.file) == "go"
+        && constant.kind() == ResourceKind::Variable
+        && (text.len() <= constant.name().len()
+            || text.split(|&byte| !is_word(byte)).any(|word| word == b"iota"))
 }

@@ -171,7 +171,7 @@ impl<'g> Analysis<'g> {
             return Err(Error::Invalid("give targets or a base, not both".to_owned()));
         } else {
             let targets = self.targets(&request.targets)?;
-            let starts = with_contents(&targets).into_iter().map(|node| Start {
+            let starts = with_contents(self.query.graph, &targets).into_iter().map(|node| Start {
                 node,
                 removed: None,
                 possible: false,

@@ -212,6 +212,8 @@ impl<'g> Analysis<'g> {
         call: &Call<'g>,
         depth: usize,
     ) -> Result<CallRow, Outdated> {
+        // An implementation has no call that is written, so its own place is shown.
+        let caller = if call.sites.is_empty() { call.other } else { caller };
         let at = call.sites.first().map_or(declared_at(caller), |site| site.start);
         Ok(CallRow {
             resource: self.summary(call.other),
@@ -227,11 +229,7 @@ impl<'g> Analysis<'g> {
 
     /// The path with the fewest possible calls, and of those the shortest. A type or a file stands for all in it.
     fn add_path(&self, from: Decl<'g>, to: Decl<'g>, answer: &mut Calls) -> Result<(), Outdated> {
-        let with_members = |end: Decl<'g>| {
-            let members = end.symbol().kind.holds_methods().then(|| self.query.graph.members(end));
-            with_contents(&members.into_iter().flatten().chain([end]).collect::<Vec<_>>())
-        };
-        let (starts, goals) = (with_members(from), with_members(to));
+        let [starts, goals] = [from, to].map(|end| with_contents(self.query.graph, &[end]));
         let mut arrivals: FxHashMap<Decl<'g>, (Decl<'g>, Call<'g>)> = FxHashMap::default();
         let mut costs: FxHashMap<Decl<'g>, (u32, u32)> =
             starts.iter().map(|&start| (start, (0, 0))).collect();

@@ -147,7 +147,7 @@ impl<'g> Analysis<'g> {
             let all = self.query.graph.sources().into_iter().flat_map(nodes);
             return Ok(vec![("map", ranked(all.filter(|node| !node.is_test()).collect()))]);
         }
-        let inside = with_contents(&self.targets(&request.targets)?);
+        let inside = with_contents(self.query.graph, &self.targets(&request.targets)?);
         let mut lists = vec![("declarations", ranked(inside.clone()))];
         if request.mode != ContextMode::SymbolsOnly {
             let (depth, references) = (request.depth.unwrap_or(1), self.references(&lists[0].1, &inside));

@@ -40,8 +40,12 @@ impl<'g> Analysis<'g> {
         let not_in_a_file = || Error::Invalid(format!("{target} is a package or a dependency; name a file"));
         let target = self.target(target)?.decl().ok_or_else(not_in_a_file)?;
         let (file, text) = (target.file, Lines::new(self.query.source(target.file)?));
-        let mut all: Vec<Decl<'g>> =
-            if target.is_file() { nodes(file).skip(1).collect() } else { with_contents(&[target]) };
+        let mut all: Vec<Decl<'g>> = if target.is_file() {
+            nodes(file).skip(1).collect()
+        } else {
+            with_contents(self.query.graph, &[target])
+        };
+        all.retain(|node| node.file.id == file.id);
         let nesting =
             |node: Decl<'g>| std::iter::successors(node.container(), |it| it.container()).count() as u32;
         all.sort_by_cached_key(|&node| nesting(node));
@@ -50,7 +54,7 @@ impl<'g> Analysis<'g> {
         let outermost = nesting(target).max(1);
         let entry = |node| OutlineEntry {
             resource: self.summary(node),
-            depth: nesting(node) - outermost,
+            depth: nesting(node).saturating_sub(outermost),
             signature: text.signature(node),
         };
         Ok(Outline {

@@ -45,7 +45,7 @@ impl<'g> Analysis<'g> {
         if request.targets.is_empty() {
             return Err(Error::Invalid("name a declaration or a file that you mean to edit".to_owned()));
         }
-        let inside = with_contents(&self.targets(&request.targets)?);
+        let inside = with_contents(self.query.graph, &self.targets(&request.targets)?);
         if inside.len() > MAX_DECLARATIONS {
             let count = inside.len();
             return Err(Error::Invalid(format!(

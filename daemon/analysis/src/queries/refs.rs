@@ -1,6 +1,6 @@
 //! `refs`: every use of a declaration, a field, a file, a package or a dependency.
 
-use aracne_model::{EdgeKind, Flags, Outdated};
+use aracne_model::{EdgeKind, Flags, Kind, Outdated};
 use aracne_query::{Answer, Error, Ink, Printer, Rendered, Style, Summary};
 use aracne_topology::{Decl, Edge, Resource, Role};
 use rustc_hash::FxHashSet;
@@ -90,7 +90,9 @@ impl<'g> Analysis<'g> {
     pub(crate) fn unseen_callers(&self, decl: Decl<'g>) -> Option<String> {
         let cause = if decl.symbol().is(Flags::DECORATED) {
             "It is decorated, so a framework may use it"
-        } else if decl.symbol().is(Flags::CONSTRUCTOR) {
+        } else if decl.symbol().is(Flags::CONSTRUCTOR)
+            || decl.at(decl.symbol().parent).symbol().kind == Kind::Interface
+        {
             return None;
         } else if conventions::is_hook(decl) || conventions::is_entry_point(decl) {
             "The language or its library may call it"

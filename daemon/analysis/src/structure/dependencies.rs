@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use aracne_model::{ExprId, Flags};
+use aracne_model::{Expr, ExprId, Flags};
 use aracne_topology::{File, FileId, Graph, Role};
 use rustc_hash::FxHashMap;
 
@@ -87,7 +87,9 @@ impl<'g> Ties<'g> {
         let (facts, resolution, graph) = (&file.facts, &file.resolution, self.graph);
         let has_tests = !file.placement().is_test && facts.symbols.iter().any(|it| it.is(Flags::TEST));
         let counts = |expr: ExprId| !has_tests || !facts.symbol(facts.owner(expr)).is(Flags::TEST);
-        let position = |expr| facts.expr(expr).position().unwrap_or_default();
+        // `super` and the like have no position, but the name after them has.
+        let position =
+            |expr: ExprId| facts.exprs[expr.index()..].iter().find_map(Expr::position).unwrap_or_default();
         let mut ties: FxHashMap<FileId, Tie> = FxHashMap::default();
         for link in resolution.links.iter().filter(|it| it.target.file != file.id && counts(it.expr)) {
             if link.role != Role::Imports {

@@ -36,9 +36,39 @@ fn namesakes<'g>(graph: &'g Graph, method: Decl<'g>, along: [EdgeKind; 2]) -> Ve
                 && (!profile.has(Traits::OVERLOADS) || arity(other) == arity(method))
         }));
     }
+    if profile.has(Traits::EMBEDDING) && (along == UP || owner.symbol().is(Flags::STRUCTURAL)) {
+        let may_fit = |other: &Decl<'g>| {
+            let (wanted, given) = if along == UP { (*other, method) } else { (method, *other) };
+            is_virtual(*other) && may_satisfy(graph, given, wanted)
+        };
+        found.extend(graph.named(method.name()).filter(may_fit));
+    }
     found.sort_unstable();
     found.dedup();
     found
+}
+
+/// An interface that embeds one from outside the project has no known implementers. A type may be one if
+/// it has the methods that we can see.
+fn may_satisfy<'g>(graph: &'g Graph, given: Decl<'g>, wanted: Decl<'g>) -> bool {
+    let arity = |it: Decl<'_>| {
+        it.file
+            .facts
+            .list(it.detail().parameters)
+            .filter(|&id| !it.at(id).symbol().is(Flags::RECEIVER))
+            .count()
+    };
+    let interface = wanted.at(wanted.symbol().parent);
+    let has_methods = |ty: Decl<'g>| {
+        let has = |member: &Decl<'g>| {
+            graph.named_in(ty.name(), member.name()).any(|it| graph.owner(it) == Some(ty))
+        };
+        ty.symbol().kind != Kind::Interface && graph.members(interface).iter().all(has)
+    };
+    interface.symbol().is(Flags::STRUCTURAL)
+        && arity(given) == arity(wanted)
+        && has_outside_base(graph, interface)
+        && graph.owner(given).is_some_and(has_methods)
 }
 
 /// The types that are reached from one, however far, without itself.

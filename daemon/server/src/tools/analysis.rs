@@ -101,6 +101,7 @@ pub struct Graph {
     path: String,
     /// Steps from the centre. Default: 1
     depth: Option<u32>,
+    /// Default: text
     #[serde(default)]
     #[schemars(extend("enum" = ["text", "json", "dot", "mermaid"]))]
     format: String,
