@@ -126,8 +126,13 @@ impl<'a> Folder<'a> {
         (!is_solution).then_some("tsconfig.json").into_iter().chain(beside).map(str::to_owned).collect()
     }
 
+    /// A file that does not parse but names the tool still gets it run, and the tool says what is wrong.
     fn python_tool(self, tool: &str) -> Option<toml::Value> {
-        self.toml("pyproject.toml").get("tool")?.get(tool).cloned()
+        let text = self.text("pyproject.toml");
+        match text.parse::<toml::Table>() {
+            Ok(table) => table.get("tool")?.get(tool).cloned(),
+            Err(_) => text.contains(&format!("[tool.{tool}]")).then(|| toml::Table::new().into()),
+        }
     }
 
     fn names(self) -> impl Iterator<Item = &'a str> {
