@@ -16,9 +16,9 @@ mod rust;
 
 mod stand_in;
 
-pub use stand_in::stand_in;
 use aracne_model::{Dialect, Facts, Skip};
 use common::Reader;
+pub use stand_in::stand_in;
 
 static LANGUAGES: &[&[Reader]] = &[
     #[cfg(feature = "go")]

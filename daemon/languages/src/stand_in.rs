@@ -23,5 +23,8 @@ static STAND_INS: LazyLock<Vec<StandIn>> = LazyLock::new(|| {
 
 /// What to put in the graph for a skipped file of this dialect. Nothing for a manifest.
 pub fn stand_in(dialect: &Dialect) -> Option<(&'static Dialect, Arc<Facts>)> {
-    STAND_INS.iter().find(|(source, ..)| *source == dialect).map(|(_, stand_in, facts)| (stand_in, facts.clone()))
+    STAND_INS
+        .iter()
+        .find(|(source, ..)| *source == dialect)
+        .map(|(_, stand_in, facts)| (stand_in, facts.clone()))
 }

@@ -21,7 +21,7 @@ const MAX_QUERY_BYTES: usize = 2000;
 
 // What each sign adds, against 1 for the best match by words.
 const SAME_NAME: f32 = 3.0;
-const NAMED_FIRST: f32 = 0.7;
+const NAMED_FIRST: f32 = 1.1;
 const WHOLE_NAME_ASKED: f32 = 0.35;
 const EXPORTED: f32 = 0.25;
 /// For each natural logarithm of the number of uses.

@@ -40,7 +40,8 @@ impl Host {
         };
         assert!(env::var_os(REQUIRED).is_none(), "{reason}, and {REQUIRED} is set");
         // Not `eprintln!`, whose output is hidden for a test that passes.
-        writeln!(io::stderr(), "SKIPPED {}: {reason}", thread::current().name().unwrap_or_default()).unwrap();
+        let line = format!("SKIPPED {}: {reason}\n", thread::current().name().unwrap_or_default());
+        io::stderr().write_all(line.as_bytes()).unwrap();
     }
 }
 

@@ -72,7 +72,7 @@ impl<'g> Analysis<'g> {
             if names.is_empty() {
                 break;
             }
-            let text = self.query.source(file)?;
+            let text = self.query.sources.indexed_in_passing(&file.path, file.content)?;
             for end in memchr::memchr2_iter(b'"', b'\'', &text) {
                 let before = text[..end].iter().rposition(|&byte| !is_word(byte));
                 if let Some(before) =

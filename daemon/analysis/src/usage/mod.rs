@@ -6,6 +6,7 @@ mod unlinked;
 
 use aracne_model::{ExprId, Flags, Span};
 use aracne_topology::{Decl, Graph, Reference, Role};
+use rayon::prelude::*;
 
 pub use calls::{Call, callees, callers};
 pub(crate) use calls::{callers_among, is_callable, is_export};
@@ -83,10 +84,10 @@ fn add_guesses<'g>(graph: &'g Graph, target: Decl<'g>, found: &mut Uses<'g>) {
     if is_member {
         let list = if has_few_namesakes(graph, target) { &mut found.sites } else { &mut found.unlinked };
         let name = aracne_model::Name::of(target.name());
-        let files = graph.files().filter(|file| file.profile().family == family);
-        for file in files.filter(|file| file.facts.texts.names().contains(&name)) {
-            let reads = unlinked_reads(file, |other, _| other == name);
-            list.extend(reads.into_iter().map(|(from, expr)| Use::guess(from, expr, Role::Mention)));
-        }
+        let files: Vec<_> = graph.files().filter(|file| file.profile().family == family).collect();
+        let spelling =
+            files.into_par_iter().with_min_len(256).filter(|it| it.facts.texts.names().contains(&name));
+        let reads = spelling.flat_map_iter(|file| unlinked_reads(file, |other, _| other == name));
+        list.par_extend(reads.map(|(from, expr)| Use::guess(from, expr, Role::Mention)));
     }
 }

@@ -115,7 +115,7 @@ bitflags! {
         const DECORATED = 1 << 26;
         /// A function that implements overload signatures declared beside it. Calls are matched against those.
         const IMPLEMENTATION = 1 << 27;
-        /// A Go method that only a pointer to its type has.
+        /// A method that takes `&mut self`.
         const BY_REFERENCE = 1 << 28;
         /// A field that only an assignment declares. A base's property or typed field of that name comes first.
         const IMPLIED = 1 << 29;
