@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use aracne_proto::v1::Form;
 use clap::error::ErrorKind;
-use clap::{ArgAction, Args, ColorChoice, CommandFactory, Parser};
+use clap::{ArgAction, Args, ColorChoice, CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::{self, Command};
 use crate::output;
@@ -74,6 +74,9 @@ impl Shared {
 
 /// Parses the arguments, or else prints help, the version or a complaint and gives the exit code.
 pub fn parse(mut args: Vec<OsString>) -> Result<Cli, i32> {
+    if let Some(cli) = parse_frequent(&args) {
+        return Ok(cli);
+    }
     // Walking the grammar costs time, so only an unusual line pays for it.
     if args.iter().any(|arg| arg.to_str().and_then(single_dash_name).is_some()) {
         walk(&mut args);
@@ -89,6 +92,24 @@ pub fn parse(mut args: Vec<OsString>) -> Result<Cli, i32> {
         }
         commands::misuse_exit_code(command.as_deref())
     })
+}
+
+/// A plain line of a command that agents type all day, without building the grammar of the others.
+fn parse_frequent(args: &[OsString]) -> Option<Cli> {
+    fn alone<T: Args>(args: &[OsString], command: fn(T) -> Command) -> Option<Cli> {
+        let grammar = T::augment_args(Shared::augment_args(clap::Command::new("arac")));
+        let mut found = grammar.args_override_self(true).try_get_matches_from(args).ok()?;
+        let command = Some(command(T::from_arg_matches_mut(&mut found).ok()?));
+        Some(Cli { command, version: (), shared: Shared::from_arg_matches_mut(&mut found).ok()? })
+    }
+    if args.iter().any(|arg| arg.to_str().and_then(single_dash_name).is_some()) {
+        return None;
+    }
+    match args.get(1)?.to_str()? {
+        "read" => alone(&args[1..], Command::Read),
+        "grep" => alone(&args[1..], Command::Grep),
+        _ => None,
+    }
 }
 
 /// The `name` of `-name` or `-name=value`, if it is too long for a short flag.

@@ -136,6 +136,14 @@ pub enum Command {
 impl Command {
     /// Returns the exit code.
     pub async fn run(self, shared: &Shared) -> Result<i32> {
+        match self {
+            // Apart, so that it does not touch the large stack frame that all the others share.
+            Command::Read(it) => it.run(Session::new(shared)?).await,
+            other => Box::pin(other.run_any(shared)).await,
+        }
+    }
+
+    async fn run_any(self, shared: &Shared) -> Result<i32> {
         let session = || Session::new(shared);
         match self {
             Command::Read(it) => it.run(session()?).await,

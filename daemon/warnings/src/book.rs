@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aracne_model::Confidence;
 use aracne_topology::Graph;
+use rayon::prelude::*;
 
 use crate::history::FileHistory;
-use crate::judge::judge;
+use crate::judge::{Verdict, judge};
 use crate::{Step, Turnover, Warning, notice};
 
 #[derive(Default)]
@@ -17,6 +18,14 @@ pub(crate) struct Book {
     pub unsaved: BTreeSet<String>,
     /// By key. A warning that came and went again leaves no entry.
     pub turnover: BTreeMap<String, Turnover>,
+}
+
+/// One file's warnings, before a step and after it.
+struct Case {
+    path: String,
+    history: FileHistory,
+    earlier: BTreeMap<String, Warning>,
+    verdict: Option<Verdict>,
 }
 
 impl Book {
@@ -37,22 +46,27 @@ impl Book {
         for path in known.map(|(path, _)| &**path).chain(troubled) {
             due.entry(path.to_owned()).or_default();
         }
-        for (path, suspicions) in due {
-            self.settle(step, path, suspicions);
+        let cases = due.into_par_iter().map(|(path, suspicions)| self.review(step, path, suspicions));
+        for case in cases.collect::<Vec<_>>() {
+            self.settle(step, case);
         }
     }
 
-    /// Drops what no longer holds of a file, and notes which of its warnings are new.
-    fn settle(&mut self, step: &Step, path: String, suspicions: FileHistory) {
-        let before = self.files.remove(&path).unwrap_or_default();
-        let mut history = before.clone();
+    fn review(&self, step: &Step, path: String, suspicions: FileHistory) -> Case {
+        let mut history = self.files.get(&path).cloned().unwrap_or_default();
+        let earlier = by_key(warnings_of(step.old, &path, &history));
         history.merge(suspicions, false);
         let (old, new) = (step.old.file_at(&path), step.new.file_at(&path));
         if let Some((old, new)) = old.zip(new).filter(|(old, new)| old.content != new.content) {
             notice::follow_edit(&mut history, old, new);
         }
-        let mut earlier = by_key(warnings_of(step.old, &path, &before));
         let verdict = new.map(|file| judge(step.new, file, &history));
+        Case { path, history, earlier, verdict }
+    }
+
+    /// Drops what no longer holds of a file, and notes which of its warnings are new.
+    fn settle(&mut self, step: &Step, Case { path, history, mut earlier, verdict }: Case) {
+        let before = self.files.remove(&path).unwrap_or_default();
         let (warnings, removals, reshapings) =
             verdict.map(|it| (it.warnings, it.removals, it.reshapings)).unwrap_or_default();
         let mut raised = BTreeMap::new();

@@ -25,6 +25,7 @@ use std::{io, mem, thread};
 use aracne_model::{Confidence, Outdated, Sources, WarningKind};
 use aracne_store::StateStore;
 use aracne_topology::{Delta, Graph};
+use rayon::prelude::*;
 
 use book::Book;
 use history::FileHistory;
@@ -203,13 +204,15 @@ impl Warnings {
 fn locate(
     graph: &Graph,
     sources: &dyn Sources,
-    files: impl IntoIterator<Item = (String, FileHistory)>,
+    files: impl IntoParallelIterator<Item = (String, FileHistory)>,
     is_wanted: impl Fn(&FileHistory, &str) -> bool,
 ) -> Result<Vec<Warning>, Outdated> {
+    let judged = files.into_par_iter().filter_map(|(path, history)| {
+        let file = graph.file_at(&path)?;
+        Some((file, judge::judge(graph, file, &history).warnings, path, history))
+    });
     let mut located = Vec::new();
-    for (path, history) in files {
-        let Some(file) = graph.file_at(&path) else { continue };
-        let mut warnings = judge::judge(graph, file, &history).warnings;
+    for (file, mut warnings, path, history) in judged.collect::<Vec<_>>() {
         warnings.retain(|(warning, _)| is_wanted(&history, &warning.key));
         if warnings.is_empty() {
             continue;
