@@ -281,3 +281,16 @@ fn a_second_worktree_parses_only_what_differs_and_inherits_no_history() {
     assert_eq!(second("status --json").json()["files_parsed"], 0);
     second("daemon stop").exits(0);
 }
+
+#[test]
+fn a_long_scan_reports_its_progress_only_where_it_is_wanted() {
+    let module = |file| (0..100).map(|name| format!("def f{file}_{name}(a): return a\n")).collect::<String>();
+    let repo = Repo::with((0..200).map(|file| (format!("m{file}.py"), module(file))));
+    // Progress is sampled, so one scan may end unseen.
+    eventually("a scan shows its progress", || {
+        let run = repo.run("scan --all --progress always");
+        let mut lines = run.succeeds().stderr().lines();
+        lines.any(|line| line.starts_with("Indexing ") && line.ends_with("/200 files"))
+    });
+    repo.run("scan --all").succeeds().is_quiet();
+}
