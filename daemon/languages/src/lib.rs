@@ -3,35 +3,34 @@
 //! Invariant: nothing here does I/O or sees a second file, except through `aracne_model::Project`.
 
 pub mod common;
-#[cfg(feature = "go")]
-mod go;
-#[cfg(feature = "java")]
-mod java;
-#[cfg(feature = "javascript")]
-mod javascript;
-#[cfg(feature = "python")]
-mod python;
-#[cfg(feature = "rust")]
-mod rust;
-
 mod stand_in;
 
 use aracne_model::{Dialect, Facts, Skip};
 use common::Reader;
 pub use stand_in::stand_in;
 
-static LANGUAGES: &[&[Reader]] = &[
-    #[cfg(feature = "go")]
-    go::READERS,
-    #[cfg(feature = "java")]
-    java::READERS,
-    #[cfg(feature = "javascript")]
-    javascript::READERS,
-    #[cfg(feature = "python")]
-    python::READERS,
-    #[cfg(feature = "rust")]
-    rust::READERS,
-];
+/// Each line is a Cargo feature, and the folder whose `READERS` it brings. The first that accepts a path reads it.
+macro_rules! register {
+    ($($feature:literal => $folder:ident,)*) => {
+        $(#[cfg(feature = $feature)] mod $folder;)*
+        static LANGUAGES: &[&[Reader]] = &[$(#[cfg(feature = $feature)] $folder::READERS,)*];
+    };
+}
+
+register! {
+    "c" => c,
+    "csharp" => csharp,
+    "go" => go,
+    "java" => java,
+    "javascript" => javascript,
+    "kotlin" => kotlin,
+    "php" => php,
+    "python" => python,
+    "ruby" => ruby,
+    "rust" => rust,
+    "scala" => scala,
+    "swift" => swift,
+}
 
 /// The stack that a thread needs to extract or resolve a file of the deepest nesting allowed.
 pub const STACK_BYTES: usize = 128 << 20;

@@ -1,0 +1,1 @@
+//! Project memory, anchored to code.

@@ -1,0 +1,1 @@
+//! Compilers' indexes, in SCIP.
