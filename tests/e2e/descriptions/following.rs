@@ -45,7 +45,9 @@ fn a_move_in_two_saves_is_followed_in_either_order() {
 #[test]
 fn where_two_would_do_neither_gets_it() {
     let repo = described();
-    repo.write("twin.py", HOLD).run("daemon stop").succeeds();
+    // A twin that the daemon had not seen would be new, and so the one place where `hold` can have gone.
+    repo.write("twin.py", HOLD).run("read twin.hold").succeeds();
+    repo.run("daemon stop").succeeds();
     repo.write("stock.py", [HOLD.replace("hold", "one"), HOLD.replace("hold", "two")].join("\n"));
     repo.run("resource list --json").omits(TEXT);
     repo.write("stock.py", HOLD);
