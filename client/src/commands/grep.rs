@@ -50,7 +50,7 @@ pub struct Grep {
     /// Skip folders that match these globs
     #[arg(long, value_name = "GLOBS")]
     exclude_dir: Vec<String>,
-    /// Search one type of file: go, py, js, ts, rust, java, c, cpp, md, json, yaml, toml, sh
+    /// Search one type of file: go, py, js, ts, rust, java, c, cpp, md, json, yaml, toml, sh, or another of ripgrep's
     #[arg(short = 't', long = "type", value_name = "TYPE")]
     file_type: Option<String>,
     /// Print matching lines, the files that have any, or each file's count

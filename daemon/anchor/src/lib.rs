@@ -8,7 +8,6 @@
 //! - `follow`: from one revision to the next; `arrivals` serves it.
 
 mod arrivals;
-mod comments;
 mod finder;
 mod follow;
 mod matching;

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use aracne_model::Dialect;
+use aracne_model::{Dialect, Lexicon};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::{comments, is_zero};
+use crate::is_zero;
 
 /// Each is of whole lines, stripped of trailing space and followed by LF. An empty one matches nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub struct Print {
 pub struct Code {
     bytes: Arc<[u8]>,
     line_starts: Vec<usize>,
-    language: &'static str,
+    lexicon: &'static Lexicon,
 }
 
 impl Print {
@@ -57,7 +57,7 @@ impl Code {
     pub fn new(bytes: Arc<[u8]>, dialect: &Dialect) -> Code {
         let first = if bytes.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 };
         let line_starts = [first].into_iter().chain(memchr::memchr_iter(b'\n', &bytes).map(|end| end + 1));
-        Code { line_starts: line_starts.collect(), bytes, language: dialect.label }
+        Code { line_starts: line_starts.collect(), bytes, lexicon: &dialect.language.profile().lexicon }
     }
 
     /// Counted from 1, both included.
@@ -71,7 +71,7 @@ impl Code {
     /// `own_names` are what a rename would change: the declaration's name and its owner's.
     pub fn print(&self, first: u32, last: u32, own_names: [&str; 2]) -> Print {
         let text = self.lines(first, last);
-        let bare = comments::remove(text, self.language);
+        let bare = self.lexicon.without_comments(text);
         let kept: Vec<&[u8]> = trimmed_lines(&bare).filter(|line| !line.is_empty()).collect();
         let is_wordy = |line: &&&[u8]| String::from_utf8_lossy(line).chars().any(char::is_alphanumeric);
         Print {

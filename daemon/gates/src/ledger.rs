@@ -20,9 +20,6 @@ const MAX_COMMAND_BYTES: usize = 500;
 const EDIT: &str = "edit";
 const TEST: &str = "test";
 
-/// The ledger also serves languages that have tests and are not indexed.
-const SOURCE_EXTENSIONS: &str = "c cc cjs cpp cs cts cxx dart ex exs fs go groovy h hpp java js jsx kt lua m mjs mts php py pyi rb rs scala svelte swift ts tsx vue zig";
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
     /// RFC 3339, in UTC.
@@ -97,8 +94,9 @@ impl Entry {
         [EDIT, TEST].contains(&self.event.as_str())
     }
 
+    /// The ledger also serves languages that have tests and are not indexed.
     pub fn is_source(path: &str) -> bool {
-        path.rsplit_once('.').is_some_and(|(_, end)| SOURCE_EXTENSIONS.split(' ').any(|it| it == end))
+        aracne_model::looks_like_source(path)
     }
 
     pub(crate) fn edited_source(&self) -> Option<&str> {

@@ -75,3 +75,25 @@ pub fn debug_tree(dialect: &Dialect, source: &[u8]) -> String {
         common::Format::Manifest(_) => String::new(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn comments_go_and_strings_that_look_like_them_stay() {
+        let cases = [
+            (
+                "python",
+                "a = b // 2 # half\nc = '#' + \"\"\"\n# x\"\"\"",
+                "a = b // 2 \nc = '#' + \"\"\"\n# x\"\"\"",
+            ),
+            ("go", "a(`\\`) // it's\nb(\"//\") /* x\ny */ c", "a(`\\`) \nb(\"//\") \n c"),
+            ("rust", "fn f<'a>(c: char) { // it's\n'\"' } // \"", "fn f<'a>(c: char) { \n'\"' } "),
+            ("typescript", "f('\\'//') /* open", "f('\\'//') "),
+        ];
+        for (language, text, expected) in cases {
+            let Some(dialect) = super::dialect_named(language) else { continue };
+            let bare = dialect.language.profile().lexicon.without_comments(text.as_bytes());
+            assert_eq!(bare, expected.as_bytes(), "{text}");
+        }
+    }
+}

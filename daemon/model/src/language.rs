@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
-use crate::{Facts, Name};
+use crate::{Conventions, Facts, Lexicon, Name};
 
 /// One way of reading a file: `python`, `tsx`, `go.mod`.
 pub struct Dialect {
@@ -12,8 +12,8 @@ pub struct Dialect {
     /// The language as users see it: `typescript` for `tsx`.
     pub label: &'static str,
     pub language: &'static dyn Language,
-    /// A manifest has notes only, and is no resource. So is the stand-in for a source file that was
-    /// skipped, which is [`Flags::OPEN`](crate::Flags::OPEN).
+    /// A manifest is not code. It has notes, and is a resource only if it declares artifacts too. The
+    /// stand-in for a source file that was skipped is one, and is [`Flags::OPEN`](crate::Flags::OPEN).
     pub is_manifest: bool,
 }
 
@@ -40,6 +40,21 @@ pub trait Language: Sync {
     fn prelude(&self) -> &'static Facts;
 
     fn place(&self, path: &str, project: &dyn Project) -> Placement;
+
+    /// A manifest's `unit` is the folder whose code may mean the artifacts that it declares.
+    fn place_manifest(&self, path: &str, _project: &dyn Project) -> Placement {
+        Placement::of_manifest(path)
+    }
+
+    /// The manifest and the [`Kind::ConfigKey`](crate::Kind::ConfigKey) that say where an import leads.
+    fn setting_behind(
+        &self,
+        _specifier: &str,
+        _from: &str,
+        _project: &dyn Project,
+    ) -> Option<(String, String)> {
+        None
+    }
 
     /// What an [`Expr::Import`](crate::Expr::Import) in `from` means.
     fn import(&self, specifier: &str, from: Site<'_>, project: &dyn Modules) -> Imported;
@@ -109,6 +124,17 @@ pub struct Placement {
     pub excluded_from: u64,
 }
 
+impl Placement {
+    /// For its own folder, and a test's if a folder's name says so.
+    pub fn of_manifest(path: &str) -> Placement {
+        const TEST_FOLDERS: [&str; 6] =
+            ["test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__"];
+        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let is_test = folder.split('/').any(|name| TEST_FOLDERS.contains(&name));
+        Placement { unit: folder.to_owned(), is_test, ..Placement::default() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Imported {
     /// A [`Placement::module`], or a package that holds only other modules.
@@ -158,6 +184,8 @@ pub struct Profile {
     pub import_brackets: Option<(&'static str, &'static str)>,
     /// What a read calls an interface.
     pub interface_word: &'static str,
+    pub lexicon: Lexicon,
+    pub conventions: Conventions,
 }
 
 impl Profile {
@@ -177,6 +205,8 @@ impl Profile {
         outside_aliases: &[],
         import_brackets: None,
         interface_word: "interface",
+        lexicon: Lexicon::BASIC,
+        conventions: Conventions::BASIC,
     };
 
     pub fn has(&self, traits: Traits) -> bool {

@@ -13,8 +13,8 @@ use aracne_topology::{Decl, File, Resource};
 
 /// A missing `notes.txt` is a missing file, however near some declaration's name is.
 const FILE_ENDINGS: &[&str] = &[
-    "go", "py", "js", "jsx", "ts", "tsx", "rs", "java", "c", "h", "sh", "md", "txt", "log", "json", "toml",
-    "yaml", "yml", "xml", "html", "css", "csv", "lock", "cfg", "ini", "env",
+    "sh", "md", "txt", "log", "json", "toml", "yaml", "yml", "xml", "html", "css", "csv", "lock", "cfg",
+    "ini", "env",
 ];
 
 pub enum Operand<'g> {
@@ -61,7 +61,8 @@ impl<'g> Operand<'g> {
         if is_path || !intercepts_reads(query) || !query.working_folder.starts_with(query.root) {
             return Operand::on_disk(query, typed);
         }
-        let is_file_name = typed.rsplit_once('.').is_some_and(|(_, ending)| FILE_ENDINGS.contains(&ending));
+        let is_file_name = aracne_model::looks_like_source(typed)
+            || typed.rsplit_once('.').is_some_and(|(_, ending)| FILE_ENDINGS.contains(&ending));
         match query.look_up(typed, Wanted { kind: None, preferred: &query.config.read.kinds }) {
             Ok(Target::Resource(Resource::Decl(node))) if !node.is_file() => Operand::Declaration(node),
             Ok(Target::Lines(file, lines)) => Operand::Lines(file, lines),

@@ -1,12 +1,7 @@
 // Source into lines of tokens. No HTML is made, so none has to be trusted.
 
-import go from "highlight.js/lib/languages/go";
-import java from "highlight.js/lib/languages/java";
-import javascript from "highlight.js/lib/languages/javascript";
-import python from "highlight.js/lib/languages/python";
-import rust from "highlight.js/lib/languages/rust";
-import typescript from "highlight.js/lib/languages/typescript";
-import { createLowlight } from "lowlight";
+import scala from "highlight.js/lib/languages/scala";
+import { common, createLowlight } from "lowlight";
 
 export interface HighlightRequest {
   language: string;
@@ -15,7 +10,13 @@ export interface HighlightRequest {
 
 export type Line = [style: string, text: string][];
 
-const lowlight = createLowlight({ go, java, javascript, python, rust, typescript });
+const lowlight = createLowlight({ ...common, scala });
+
+/** A component's file is markup around a script, and a declaration in it is script alone. */
+function grammarOf({ language, code }: HighlightRequest): string {
+  if (language !== "vue" && language !== "svelte") return language;
+  return code.trimStart().startsWith("<") ? "xml" : "typescript";
+}
 
 type Tree = ReturnType<typeof lowlight.highlight>["children"];
 
@@ -32,7 +33,8 @@ function collect(tree: Tree, style: string, lines: Line[]): Line[] {
   return lines;
 }
 
-self.onmessage = ({ data: { language, code } }: MessageEvent<HighlightRequest>): void => {
+self.onmessage = ({ data }: MessageEvent<HighlightRequest>): void => {
+  const [language, code] = [grammarOf(data), data.code];
   const isKnown = lowlight.registered(language);
   const tree: Tree = isKnown
     ? lowlight.highlight(language, code, { prefix: "" }).children

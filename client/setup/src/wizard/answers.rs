@@ -142,13 +142,12 @@ impl Answers {
 /// A rough count, which stops at `limit`. It only picks a default, and must not start a daemon.
 fn count_sources(root: &Path, limit: usize) -> usize {
     const SKIPPED: [&str; 6] = ["node_modules", "vendor", "venv", "target", "build", "dist"];
-    const SOURCES: [&str; 8] = ["go", "py", "js", "jsx", "ts", "tsx", "rs", "java"];
     let (mut folders, mut count) = (vec![root.to_owned()], 0);
     while let Some(folder) = folders.pop().filter(|_| count < limit) {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                count += usize::from(name.rsplit_once('.').is_some_and(|(_, end)| SOURCES.contains(&end)));
+                count += usize::from(aracne_model::looks_like_source(&name));
             } else if !name.starts_with('.') && !SKIPPED.contains(&name.as_str()) {
                 folders.push(entry.path());
             }

@@ -12,7 +12,7 @@ use aracne_topology::{Decl, File, SymbolRef};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::conventions::{self, family};
+use crate::conventions;
 use crate::usage::{is_linked, spelled};
 use crate::{Analysis, overridden, overriders, package_of};
 
@@ -104,7 +104,7 @@ impl<'g> Analysis<'g> {
             let position = |part: &[u8]| (part.as_ptr() as usize - text.as_ptr() as usize) as u32;
             let is_dynamic = file.is_some_and(conventions::is_dynamic);
             for line in text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start) {
-                if file.is_some_and(|file| conventions::is_remark(file, line)) {
+                if file.is_some_and(|file| file.profile().lexicon.is_remark(line)) {
                     continue;
                 }
                 for word in line.split(|&byte| !is_word(byte)).filter(|word| !word.is_empty()) {
@@ -131,10 +131,8 @@ impl<'g> Analysis<'g> {
 
     /// A file that is not indexed, unless it is binary or large.
     fn other_text(&self, path: &str) -> Option<std::sync::Arc<[u8]>> {
-        let bytes = self.query.sources.read(path).ok()?;
-        (bytes.len() as u64 <= 8 * self.query.config.read.max_file_size
-            && memchr::memchr(0, &bytes).is_none())
-        .then_some(bytes)
+        let limit = self.query.config.read.max_file_size.saturating_mul(8);
+        self.query.sources.read_up_to(path, limit).ok().filter(|bytes| memchr::memchr(0, bytes).is_none())
     }
 }
 
@@ -157,18 +155,7 @@ fn may_be_dead(node: Decl<'_>) -> bool {
             || it.is(Flags::IN_BLOCK)
             || it.is(Flags::DECORATED) && it.kind.holds_methods()
     });
-    let is_marked_private = name.starts_with(['_', '#']) || symbol.is(Flags::PRIVATE);
-    let is_private = match family(node.file) {
-        // A script's top level is global.
-        "javascript" if !symbol.is(Flags::METHOD) => facts
-            .symbols
-            .iter()
-            .any(|it| it.kind == Kind::Import || it.is(Flags::EXPORTED) && it.kind != Kind::Module),
-        "java" => name != "serialVersionUID" && name != "serialPersistentFields",
-        _ if conventions::is_dynamic(node.file) => is_marked_private,
-        // An underscore says that it is unused on purpose.
-        _ => !name.starts_with('_'),
-    };
+    let is_private = (conventions::of(node.file).needs_a_use)(facts, node.id);
     is_private && !is_handed_over && !(node.kind() == ResourceKind::Variable && has_effects(node))
 }
 
@@ -183,8 +170,6 @@ fn has_effects(variable: Decl<'_>) -> bool {
 /// Whether a constant holds a place in a numbered series, so that the later ones depend on it.
 fn is_counted(constant: Decl<'_>, source: &[u8]) -> bool {
     let text = &source[constant.detail().span.range()];
-    family(constant.file) == "go"
-        && constant.kind() == ResourceKind::Variable
-        && (text.len() <= constant.name().len()
-            || text.split(|&byte| !is_word(byte)).any(|word| word == b"iota"))
+    constant.kind() == ResourceKind::Variable
+        && (conventions::of(constant.file).is_counted)(constant.name(), text)
 }

@@ -8,7 +8,6 @@ use aracne_query::nodes;
 use aracne_topology::{Decl, File};
 use similar::{Algorithm, DiffTag};
 
-use crate::conventions;
 use crate::lines::{Lines, declared_at};
 use crate::usage::is_callable;
 
@@ -76,7 +75,7 @@ pub(super) fn touched<'g>(
         let (line, code) = (text.range(index), text.text(index).trim_ascii_start());
         let overlaps = |span: &Span| (span.start as usize) < line.end && line.start < span.end as usize;
         let here: Vec<Decl<'g>> = declarations.iter().filter(|it| overlaps(&it.1)).map(|it| it.0).collect();
-        if conventions::is_remark(file, code)
+        if file.profile().lexicon.is_remark(code)
             && (code.is_empty() || !here.last().is_some_and(|&it| is_callable(it)))
         {
             continue;
@@ -86,7 +85,7 @@ pub(super) fn touched<'g>(
         touched.nodes.extend(here.iter().filter(|&&node| is_named_here(node) || is_innermost(node)));
         if here.is_empty() && imports.iter().any(overlaps) {
             touched.has_imports = true;
-        } else if here.is_empty() && !conventions::is_frame(code) {
+        } else if here.is_empty() && !file.profile().lexicon.is_frame(code) {
             touched.nodes.push(Decl::of_file(file));
         }
     }

@@ -2,6 +2,7 @@
 
 mod comments;
 mod constraints;
+mod conventions;
 mod declarations;
 mod expressions;
 mod generators;
@@ -43,6 +44,8 @@ static PROFILE: Profile = Profile {
     checks: Checks::all().difference(Checks::OBLIGATIONS),
     top_type: Some(Name::constant("any")),
     import_brackets: Some(("import (", ")")),
+    lexicon: conventions::LEXICON,
+    conventions: conventions::CONVENTIONS,
     ..Profile::BASIC
 };
 

@@ -1,6 +1,7 @@
 //! Java. Types, methods and variables are three spaces of names, and methods overload.
 
 mod classes;
+mod conventions;
 mod expressions;
 mod javadoc;
 mod lombok;
@@ -47,6 +48,8 @@ static PROFILE: Profile = Profile {
         boxing("__float", "Float"),
         boxing("__double", "Double"),
     ],
+    lexicon: conventions::LEXICON,
+    conventions: conventions::CONVENTIONS,
     ..Profile::BASIC
 };
 

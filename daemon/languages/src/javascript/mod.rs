@@ -1,5 +1,6 @@
 //! JavaScript and TypeScript, with JSX: one family, whose files import each other freely.
 
+mod conventions;
 mod lower;
 mod modules;
 mod recovery;
@@ -31,6 +32,8 @@ const FAMILY: Profile = Profile {
     top_type: Some(Name::constant("__top")),
     future: Some(Name::constant("Promise")),
     tuple: Some(Name::constant("Array")),
+    lexicon: conventions::LEXICON,
+    conventions: conventions::CONVENTIONS,
     ..Profile::BASIC
 };
 

@@ -4,6 +4,7 @@ mod assignments;
 mod classes;
 mod conditions;
 mod containers;
+mod conventions;
 mod decorators;
 mod docstrings;
 mod excuses;
@@ -72,6 +73,8 @@ static PROFILE: Profile = Profile {
     future: Some(Name::constant("Awaitable")),
     tuple: Some(Name::constant("__fixed")),
     interface_word: "protocol",
+    lexicon: conventions::LEXICON,
+    conventions: conventions::CONVENTIONS,
     ..Profile::BASIC
 };
 

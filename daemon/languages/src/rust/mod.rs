@@ -4,6 +4,7 @@ mod attributes;
 mod cargo;
 mod conditions;
 mod control;
+mod conventions;
 mod declarations;
 mod docs;
 mod expressions;
@@ -67,6 +68,8 @@ static PROFILE: Profile = Profile {
     tuple: Some(Name::constant("__tuple")),
     outside_aliases: &[Name::constant("Result")],
     interface_word: "trait",
+    lexicon: conventions::LEXICON,
+    conventions: conventions::CONVENTIONS,
     ..Profile::BASIC
 };
 

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use aracne_topology::{Decl, Resource};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use ignore::types::{Types, TypesBuilder};
 
 use super::GrepRequest;
 use super::needle::Needle;
 use crate::{Error, Query, Target, Wanted};
 
+/// The usual types, which need no globs. Any other is ripgrep's.
 const TYPES: &[(&[&str], &[&str])] = &[
     (&["go"], &["go"]),
     (&["py", "python"], &["py", "pyi"]),
@@ -93,6 +95,7 @@ struct Filter {
     excluded: GlobSet,
     excluded_folders: GlobSet,
     extensions: &'static [&'static str],
+    other_type: Option<Types>,
 }
 
 impl Filter {
@@ -100,23 +103,21 @@ impl Filter {
         let (negated, included): (Vec<&str>, Vec<&str>) =
             globs(&request.globs).partition(|it| it.starts_with('!'));
         let negated = || negated.iter().map(|glob| &glob[1..]);
-        let extensions = match TYPES.iter().find(|(names, _)| names.contains(&request.file_type.as_str())) {
-            Some((_, extensions)) => extensions,
-            None if request.file_type.is_empty() => &[][..],
-            None => {
-                let known: Vec<&str> = TYPES.iter().flat_map(|(names, _)| names.iter().copied()).collect();
-                return Err(Error::Invalid(format!(
-                    "unknown type `{}`; use one of {}",
-                    request.file_type,
-                    known.join(", ")
-                )));
-            }
-        };
+        let name = request.file_type.as_str();
+        let extensions = TYPES.iter().find(|(names, _)| names.contains(&name)).map_or(&[][..], |it| it.1);
+        let other_type = (extensions.is_empty() && !name.is_empty()).then(|| {
+            TypesBuilder::new().add_defaults().select(name).build().map_err(|_| {
+                let usual: Vec<&str> = TYPES.iter().flat_map(|(names, _)| names.iter().copied()).collect();
+                let usual = usual.join(", ");
+                Error::Invalid(format!("unknown type `{name}`; use {usual}, or another of ripgrep's"))
+            })
+        });
         Ok(Filter {
             included: compile(included.into_iter(), folder)?,
             excluded: compile(globs(&request.exclude).chain(negated()), folder)?,
             excluded_folders: compile(globs(&request.exclude_dirs).chain(negated()), folder)?,
             extensions,
+            other_type: other_type.transpose()?,
         })
     }
 
@@ -126,6 +127,7 @@ impl Filter {
             let mut folders =
                 path.match_indices('/').filter(|&(end, _)| end > start.len()).map(|(end, _)| &path[..end]);
             (self.extensions.is_empty() || has_type())
+                && self.other_type.as_ref().is_none_or(|it| it.matched(&**path, false).is_whitelist())
                 && (self.included.is_empty() || self.included.is_match(&**path))
                 && (self.excluded.is_empty() || !self.excluded.is_match(&**path))
                 && (self.excluded_folders.is_empty() || !folders.any(|it| self.excluded_folders.is_match(it)))

@@ -25,7 +25,7 @@ pub fn measure(project: &Project) -> Result<Vec<Figure>> {
         .context("no file has a function of several lines")?;
     let lines = file.bytes.split_inclusive(|&byte| byte == b'\n');
     let (head, tail) = file.bytes.split_at(lines.take(function.start_line as usize).map(<[u8]>::len).sum());
-    let comment = if file.dialect.label == "python" { "#" } else { "//" };
+    let comment = file.profile().lexicon.line_comments[0];
 
     let mut service = project.service()?;
     let location = project.root.join(&file.path);
