@@ -1,3 +1,3 @@
-fn main() {
-    aracne_client::main()
-}
+#![cfg_attr(target_env = "gnu", no_main)]
+
+aracne_proto::platform::quick_main!(aracne_client::main);

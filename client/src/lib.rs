@@ -19,11 +19,16 @@ use crate::cli::Cli;
 use crate::error::{Error, Result};
 pub use crate::session::channel;
 
+/// Every command and flag, for the man pages and the completions.
+pub fn grammar() -> clap::Command {
+    Cli::command()
+}
+
 pub fn main() -> ! {
     let Cli { command, shared, .. } =
         cli::parse(env::args_os().collect()).unwrap_or_else(|code| process::exit(code));
     let Some(command) = command else {
-        let _ = Cli::command().print_help();
+        let _ = grammar().print_help();
         process::exit(0)
     };
     let failure_code = command.failure_exit_code();

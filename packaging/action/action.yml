@@ -33,7 +33,7 @@ runs:
       shell: bash
       run: |
         if ! command -v arac >/dev/null; then
-          cargo install --locked --no-default-features --path "$GITHUB_ACTION_PATH/../.." --root "$RUNNER_TEMP/aracne"
+          cargo install --locked --no-default-features --features languages --path "$GITHUB_ACTION_PATH/../.." --root "$RUNNER_TEMP/aracne"
           echo "$RUNNER_TEMP/aracne/bin" >>"$GITHUB_PATH"
         fi
 

@@ -16,6 +16,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tonic::body::Body;
 use tonic::codegen::{BoxFuture, Service};
 
+use crate::held::Held;
 use crate::v1::aracne_client::AracneClient;
 use crate::version;
 
@@ -50,6 +51,7 @@ services! {
     builds: builds_client::BuildsClient,
     gates: gates_client::GatesClient,
     editor: editor_client::EditorClient,
+    precise: precise_client::PreciseClient,
     search: search_client::SearchClient,
     consent: consent_client::ConsentClient,
     descriptions: descriptions_client::DescriptionsClient,
@@ -74,8 +76,9 @@ pub struct Channel(http2::SendRequest<Body>);
 
 /// Costs no round trip: the first request follows the HTTP/2 preface at once.
 pub async fn open(stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) -> io::Result<Client> {
+    let stream = TokioIo::new(Held::new(stream));
     let (sender, connection) =
-        http2::handshake(TokioExecutor::new(), TokioIo::new(stream)).await.map_err(io::Error::other)?;
+        http2::handshake(TokioExecutor::new(), stream).await.map_err(io::Error::other)?;
     tokio::spawn(connection);
     let channel = Channel(sender);
     Ok(Client { core: connect!(AracneClient<Channel>, channel), channel })

@@ -3,12 +3,13 @@
 
 pub mod channel;
 pub mod environment;
+mod held;
 pub mod lock;
 mod place;
-pub mod platform;
 pub mod readers;
 pub mod version;
 
+pub use aracne_platform as platform;
 pub use place::{Hints, Place, PlaceError, STATE_FOLDER};
 
 /// Generated from the files in `aracne/v1/`.

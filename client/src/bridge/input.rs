@@ -1,4 +1,4 @@
-//! What comes from the host: its lines, and the news of its death.
+//! What comes from the host: its lines.
 
 use std::io::{self, BufRead, Read};
 use std::thread;
@@ -41,20 +41,4 @@ fn next_line(input: &mut impl BufRead) -> io::Result<Option<Result<Value, Fault>
             return Ok(Some(serde_json::from_slice(text).map_err(Fault::not_json)));
         }
     }
-}
-
-/// A host's death usually ends our input, but not if another of its children has inherited the pipe.
-pub fn host_died() -> impl Future<Output = ()> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::process::parent_id;
-        let host = parent_id();
-        async move {
-            while parent_id() == host {
-                tokio::time::sleep(std::time::Duration::from_secs(1)).await;
-            }
-        }
-    }
-    #[cfg(not(unix))]
-    std::future::pending()
 }

@@ -3,7 +3,7 @@
 //! Invariant: stdout holds only JSON-RPC messages, one a line. Every request that is not cancelled
 //! gets one reply, and no input ends the bridge but the end of the input.
 //!
-//! - `input`: lines from stdin, and whether the host still lives.
+//! - `input`: lines from stdin.
 //! - `rpc`: JSON-RPC's envelopes.
 //! - `methods`: MCP's methods, in each of its versions.
 //! - `link`: the daemon, across its restarts.
@@ -17,10 +17,10 @@ use std::collections::HashMap;
 use std::pin::pin;
 use std::rc::Rc;
 
+use aracne_proto::platform;
 use serde_json::Value;
 use tokio::task::{AbortHandle, JoinHandle, JoinSet, LocalSet, spawn_local};
 
-pub use self::input::host_died;
 pub use self::link::Link;
 use self::rpc::{Fault, Message};
 use crate::error::Result;
@@ -43,7 +43,8 @@ struct Conversation {
 impl Conversation {
     async fn run(mut self) -> Result<()> {
         let mut lines = input::lines();
-        let mut host_died = pin!(input::host_died());
+        // A host's death usually ends our input, but not if another of its children has inherited the pipe.
+        let mut host_died = pin!(platform::parent_died());
         let mut is_open = true;
         while is_open || !self.replies.is_empty() {
             tokio::select! {

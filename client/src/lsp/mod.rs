@@ -28,7 +28,6 @@ use tokio::task::{AbortHandle, JoinSet, LocalSet};
 
 use self::diagnostics::Diagnostics;
 use self::workspace::Workspace;
-use crate::bridge::host_died;
 use crate::bridge::rpc::{self, Fault, Message};
 use crate::cli::Shared;
 use crate::error::{Error, Result};
@@ -79,7 +78,7 @@ struct Conversation<'s> {
 impl Conversation<'_> {
     async fn run(&mut self) -> Result<()> {
         let mut bodies = frames::incoming();
-        let mut editor_died = pin!(host_died());
+        let mut editor_died = pin!(platform::parent_died());
         loop {
             let body = tokio::select! {
                 body = bodies.recv() => body,

@@ -41,9 +41,7 @@ pub async fn connect(place: &Place) -> io::Result<Client> {
 
 /// Whether a failure to connect means that nobody listens just now, and not that we may not ask.
 fn may_pass(error: &io::Error) -> bool {
-    // A socket that was closing as we connected fails in the HTTP/2 preface.
-    let in_preface = error.get_ref().is_some_and(|inner| inner.is::<hyper::Error>());
-    in_preface || matches!(error.kind(), ErrorKind::ConnectionRefused | ErrorKind::WouldBlock)
+    matches!(error.kind(), ErrorKind::ConnectionRefused | ErrorKind::WouldBlock)
 }
 
 /// For when [`connect`] has failed: waits for a daemon that is starting or stopping, or spawns one.

@@ -8,6 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use aracne_platform as platform;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
@@ -119,46 +120,5 @@ fn put_in_place(root: &Path, path: &str, content: &Option<Content>) -> io::Resul
     match content {
         Some(_) => fs::rename(staged(root, path), root.join(path)),
         None => fs::remove_file(root.join(path)),
-    }
-}
-
-#[cfg(unix)]
-mod platform {
-    use std::fs::{File, Metadata, Permissions};
-    use std::io;
-    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
-    use std::path::Path;
-
-    pub fn mode(file: &Metadata) -> Option<u32> {
-        Some(file.mode() & 0o7777)
-    }
-
-    /// A new file with the owner and permissions of the one that it is to replace.
-    pub fn create_like(path: &Path, replaced: Option<Metadata>, otherwise: Option<u32>) -> io::Result<File> {
-        let mode = replaced.as_ref().and_then(mode).or(otherwise.map(|mode| mode & 0o777));
-        let file = File::options().write(true).create_new(true).mode(mode.unwrap_or(0o666)).open(path)?;
-        if let Some(replaced) = replaced {
-            // Only root may give a file away, but anyone may choose among their own groups.
-            let _ = fchown(&file, Some(replaced.uid()), Some(replaced.gid()))
-                .or_else(|_| fchown(&file, None, Some(replaced.gid())));
-        }
-        mode.map(|mode| file.set_permissions(Permissions::from_mode(mode))).transpose()?;
-        Ok(file)
-    }
-}
-
-#[cfg(not(unix))]
-mod platform {
-    use std::fs::{File, Metadata};
-    use std::io;
-    use std::path::Path;
-
-    pub fn mode(_: &Metadata) -> Option<u32> {
-        None
-    }
-
-    /// A new file takes its folder's access rules.
-    pub fn create_like(path: &Path, _: Option<Metadata>, _: Option<u32>) -> io::Result<File> {
-        File::create_new(path)
     }
 }

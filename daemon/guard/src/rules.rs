@@ -17,6 +17,7 @@ use crate::event::Event;
 const CLAUDE_MANAGED: &[&str] =
     &["/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode"];
 const OPENCODE_MANAGED: &[&str] = &["/etc/opencode", "/Library/Application Support/opencode"];
+const MAX_SETTINGS_BYTES: u64 = 4 << 20;
 
 #[derive(Default)]
 pub struct Rules {
@@ -46,7 +47,7 @@ impl Rules {
             Harness::ClaudeCode => claude_files(event, root, home),
             Harness::Opencode => opencode_files(event, home),
         };
-        let mut texts: Vec<io::Result<String>> = files.iter().map(fs::read_to_string).collect();
+        let mut texts: Vec<io::Result<String>> = files.iter().map(|file| read(file)).collect();
         if event.harness == Harness::Opencode {
             texts.extend(event.variable("OPENCODE_CONFIG_CONTENT").map(|text| Ok(text.to_owned())));
             texts.extend(
@@ -146,7 +147,7 @@ impl Rules {
         }
         if names("read") && verdict != "allow" {
             let in_home = glob.strip_prefix("~/").or(glob.strip_prefix("$HOME/"));
-            let home = home.canonicalize().unwrap_or_else(|_| home.to_owned());
+            let home = dunce::canonicalize(home).unwrap_or_else(|_| home.to_owned());
             self.guarded_files.push(match in_home {
                 Some(rest) => format!("{}/{rest}", globset::escape(&home.to_string_lossy())),
                 None => glob.trim_start_matches("../").trim_start_matches("./").to_owned(),
@@ -160,6 +161,14 @@ fn by_pattern(rules: &Value) -> Option<Vec<(&str, &Value)>> {
     match rules {
         Value::String(_) => Some(vec![("*", rules)]),
         _ => Some(rules.as_object()?.iter().map(|(pattern, rule)| (pattern.as_str(), rule)).collect()),
+    }
+}
+
+/// A cloned repository's settings may be a link to a device, which would never end.
+fn read(file: &Path) -> io::Result<String> {
+    match fs::metadata(file)? {
+        found if found.is_file() && found.len() <= MAX_SETTINGS_BYTES => fs::read_to_string(file),
+        _ => Err(ErrorKind::InvalidData.into()),
     }
 }
 

@@ -25,7 +25,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use aracne_topology::Delta;
+use aracne_topology::{Answers, Delta};
 use aracne_watch::Monitor;
 use arc_swap::ArcSwap;
 
@@ -102,7 +102,7 @@ impl Indexer {
     /// Returns at once. The first scan runs in the background, and barriers wait for it.
     pub fn open(options: Options) -> io::Result<Self> {
         let Options { root, state, observer } = options;
-        let state = state.canonicalize().unwrap_or(state);
+        let state = dunce::canonicalize(&state).unwrap_or(state);
         let config = Arc::new(settings::load(&root).unwrap_or_default());
         let shared = Arc::new(Shared {
             monitor: Arc::new(Monitor::new(&root, &state, settings::watch_options(&config))),
@@ -179,6 +179,12 @@ impl Indexer {
         let mut writer = lock(&self.writer);
         writer.sync(Request::Scan { mode, workers })?;
         Ok((self.answer(), writer.take_changes_since_scan()))
+    }
+
+    /// A barrier that also gives a compiler's answers to each of these files that has not changed since.
+    pub fn take_answers(&self, answers: Vec<(Arc<str>, Answers)>) -> Result<Arc<View>, Error> {
+        lock(&self.writer).take_answers(answers)?;
+        Ok(self.answer())
     }
 
     /// What the index lacked: files that differ although no event said so or, if this is the first

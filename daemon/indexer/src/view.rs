@@ -98,22 +98,27 @@ impl Sources for View {
     }
 
     fn read(&self, path: &str) -> io::Result<Arc<[u8]>> {
-        if let Some(bytes) = self.sources.get(path).and_then(|source| self.recent.get(source.content)) {
+        self.read_up_to(path, MAX_READ_BYTES)
+    }
+
+    fn read_up_to(&self, path: &str, limit: u64) -> io::Result<Arc<[u8]>> {
+        let source = self.sources.get(path).filter(|source| source.size <= limit);
+        if let Some(bytes) = source.and_then(|source| self.recent.get(source.content)) {
             return Ok(bytes);
         }
         let mut location = self.root.join(path);
         // The walk follows no link, so only a path that it did not list as a file can lead elsewhere.
         if !matches!(self.listing.get(path), Some(aracne_watch::Entry::File(_))) {
-            location = location.canonicalize()?;
+            location = dunce::canonicalize(location)?;
             if !location.starts_with(&self.root) {
                 return Err(io::Error::new(io::ErrorKind::PermissionDenied, "outside the repository"));
             }
         }
-        Ok(aracne_watch::read(&location, MAX_READ_BYTES)?.bytes.into())
+        Ok(aracne_watch::read(&location, limit)?.bytes.into())
     }
 
     fn real_path(&self, path: &Path) -> Option<String> {
-        aracne_watch::relative(&self.root, &path.canonicalize().ok()?)
+        aracne_watch::relative(&self.root, &dunce::canonicalize(path).ok()?)
     }
 
     fn files_under(&self, folder: &str) -> Vec<Arc<str>> {

@@ -14,7 +14,7 @@ fn linked_git_folder(folder: &Path) -> Option<PathBuf> {
 fn common_folder(root: &Path) -> PathBuf {
     let own = linked_git_folder(root).unwrap_or_else(|| root.join(".git"));
     let common = read_text(&own.join("commondir")).map_or_else(|| own.clone(), |to| own.join(to.trim()));
-    common.canonicalize().unwrap_or(common)
+    dunce::canonicalize(&common).unwrap_or(common)
 }
 
 pub(crate) fn is_worktree(folder: &Path) -> bool {
@@ -32,5 +32,8 @@ pub fn other_worktrees(root: &Path) -> Vec<PathBuf> {
     let listed = fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten();
     let linked = listed.filter_map(|it| Some(it.path().join(read_text(&it.path().join("gitdir"))?.trim())));
     let markers = linked.chain([common.clone()]).filter(|marker| marker.ends_with(".git"));
-    markers.filter_map(|marker| marker.parent()?.canonicalize().ok()).filter(|other| other != root).collect()
+    markers
+        .filter_map(|marker| dunce::canonicalize(marker.parent()?).ok())
+        .filter(|other| other != root)
+        .collect()
 }

@@ -8,7 +8,6 @@ mod ignores;
 mod listing;
 mod monitor;
 mod path;
-mod platform;
 mod scope;
 mod stamp;
 #[cfg(test)]

@@ -8,7 +8,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::platform;
+use aracne_platform as platform;
+
 use crate::watcher::portable::Portable;
 use crate::watcher::{Hint, Lost, Marker, Target, Watcher};
 

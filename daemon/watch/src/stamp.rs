@@ -8,9 +8,9 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use aracne_model::dotenv;
+use aracne_platform as platform;
 use serde::{Deserialize, Serialize};
-
-use crate::platform;
 
 /// The coarsest clock among common file systems (FAT's).
 const CLOCK_TICK: Duration = Duration::from_secs(2);
@@ -47,7 +47,10 @@ fn nanoseconds(time: SystemTime) -> i64 {
 
 /// A file's bytes.
 pub struct Contents {
+    /// Of a `.env` file, only its names.
     pub bytes: Vec<u8>,
+    /// On the disk.
+    pub size: u64,
     /// While the file has this stamp, it has these bytes. `None` for a file too recently written to tell.
     pub stamp: Option<Stamp>,
 }
@@ -70,7 +73,12 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Contents> {
     if stamp.size.max(bytes.len() as u64) > limit {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
-    Ok(Contents { bytes, stamp: stamp.is_settled_at(began).then_some(stamp) })
+    let size = bytes.len() as u64;
+    // Here, so that nothing which stores or shows a file ever holds a secret.
+    if path.file_name().is_some_and(|name| dotenv::is_env_file(&name.to_string_lossy())) {
+        bytes = dotenv::conceal(&bytes);
+    }
+    Ok(Contents { bytes, size, stamp: stamp.is_settled_at(began).then_some(stamp) })
 }
 
 #[cfg(test)]

@@ -8,11 +8,12 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use aracne_platform as platform;
 use imbl::OrdMap;
 
 use crate::ignores::Ignores;
 use crate::watcher::Target;
-use crate::{Entry, Monitor, Stamp, Unusable, path, platform};
+use crate::{Entry, Monitor, Stamp, Unusable, path};
 
 /// Never listed, at any depth.
 const PRIVATE_NAMES: [&str; 4] = [".git", ".hg", ".svn", ".aracne"];
@@ -150,7 +151,8 @@ impl Folder {
 /// wants all of it, so no ignore rule applies. Follows no link.
 pub fn files_in_unlisted(root: &Path, folder: &str) -> Vec<Arc<str>> {
     let location = root.join(folder);
-    if !location.canonicalize().is_ok_and(|real| real == location && real.starts_with(root) && real.is_dir())
+    if !dunce::canonicalize(&location)
+        .is_ok_and(|real| real == location && real.starts_with(root) && real.is_dir())
     {
         return Vec::new();
     }
@@ -165,5 +167,8 @@ pub fn files_in_unlisted(root: &Path, folder: &str) -> Vec<Arc<str>> {
 }
 
 fn admits(path: &str, is_folder: bool, ignores: &Ignores) -> bool {
-    path.is_empty() || !(PRIVATE_NAMES.contains(&path::split(path).1) || ignores.excludes(path, is_folder))
+    // Git nearly always ignores a `.env` file, whose names we want all the same.
+    let is_ignored =
+        || ignores.excludes(path, is_folder) && (is_folder || !aracne_model::dotenv::is_env_file(path));
+    path.is_empty() || !(PRIVATE_NAMES.contains(&path::split(path).1) || is_ignored())
 }

@@ -62,12 +62,13 @@ impl Descriptions {
             let path = view.root().join(SIDECAR);
             let folder = path.parent().expect("a file in a folder");
             fs::create_dir_all(folder)?;
-            if !folder.canonicalize()?.starts_with(view.root()) {
+            if !dunce::canonicalize(folder)?.starts_with(view.root()) {
                 return Err(io::Error::other("it is outside the repository"));
             }
             // Not a temporary file's own mode, which would keep everyone else out.
             let mut staged = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
             staged.write_all(lines)?;
+            staged.as_file().sync_all()?;
             staged.persist(path).map(drop).map_err(|failure| failure.error)
         };
         write().map_err(|error| Error::Unwritable(format!("cannot write {SIDECAR}: {error}")))

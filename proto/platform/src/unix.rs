@@ -1,9 +1,9 @@
 //! Linux, macOS and the BSDs.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder, File};
 use std::os::fd::AsFd;
-use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt};
+use std::os::unix::process::{CommandExt, ExitStatusExt, parent_id};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::{env, io};
@@ -51,6 +51,11 @@ pub fn check_private(socket: &Path) -> io::Result<()> {
     Err(io::Error::other(format!("{} is not a folder private to this user", folder.display())))
 }
 
+/// Nobody else can have put a socket in a private folder.
+pub fn check_peer(_: &crate::Stream) -> io::Result<()> {
+    Ok(())
+}
+
 /// The socket's folder already keeps others out.
 pub fn restrict(options: ListenerOptions<'_>) -> io::Result<ListenerOptions<'_>> {
     Ok(options)
@@ -59,11 +64,6 @@ pub fn restrict(options: ListenerOptions<'_>) -> io::Result<ListenerOptions<'_>>
 fn user() -> u32 {
     // SAFETY: `geteuid` takes nothing and cannot fail.
     unsafe { libc::geteuid() }
-}
-
-/// Opens one of our files, refusing a symlink that a cloned repository may have put in its place.
-pub fn open_own_file(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
-    options.custom_flags(libc::O_NOFOLLOW).open(path)
 }
 
 /// Makes `command` outlive this process and its terminal, holding none of its pipes open.
@@ -103,14 +103,31 @@ pub fn termination() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// Tells a file from another that later takes its path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FileIdentity(u64, u64);
-
-impl FileIdentity {
-    pub fn of(path: &Path) -> Option<FileIdentity> {
-        fs::metadata(path).ok().map(|metadata| FileIdentity(metadata.dev(), metadata.ino()))
+/// Ends once the process that started this one has.
+pub fn parent_died() -> impl Future<Output = ()> {
+    let parent = parent_id();
+    async move {
+        while parent_id() == parent {
+            tokio::time::sleep(crate::LOOK_FOR_PARENT_EVERY).await;
+        }
     }
+}
+
+/// Lets this thread run only when no other wants to. Where the system refuses, it runs as before.
+pub fn yield_to_everyone() {
+    // SAFETY: each call takes numbers, or a structure of numbers that it only reads.
+    unsafe {
+        #[cfg(target_os = "linux")]
+        libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_IDLE, &std::mem::zeroed());
+        #[cfg(target_os = "macos")]
+        libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_BACKGROUND, 0);
+    }
+}
+
+/// Makes a write to a closed pipe an error, and not the end of this process.
+pub fn ignore_broken_pipes() {
+    // SAFETY: no handler is installed, so no code of ours runs on a signal.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
 }
 
 /// The canonical working folder, which is how the kernel gives it.
