@@ -5,10 +5,12 @@
 //!
 //! - `toolchain`: from a folder and an action to a command.
 //! - `invocation`: a command, and finding its program.
+//! - `converse`: a program that answers one request, outside the queue.
 //! - `runner`: the queue and its slots. `job`: one process, from start to end.
 //! - `read`: from each tool's output to diagnostics and test results.
 //! - `report`: what is known of a job; `summary` puts that in words.
 
+mod converse;
 mod invocation;
 mod job;
 mod read;
@@ -17,6 +19,7 @@ mod runner;
 mod summary;
 mod toolchain;
 
+pub use converse::converse;
 pub use invocation::{Invocation, Variables};
 pub use job::Job;
 pub use report::{Diagnostic, Location, Report, Severity, State, TestCounts, TestFailure};

@@ -15,6 +15,7 @@ mod grep;
 mod listing;
 mod lookup;
 mod output;
+mod plain;
 mod query;
 mod read;
 mod statistics;
@@ -29,7 +30,10 @@ pub use grep::{
 pub use listing::{ListRequest, Listing, NodeCount};
 pub use lookup::{Cause, Miss, Target, Wanted};
 pub use output::{Answer, Ink, Printer, Rendered, Style};
+pub use plain::plain;
 pub use query::{Error, Query, Summary, nodes, parse_kind};
-pub use read::{Covering, Entry, Excerpt, ReadRequest, Reading, Related, Relation, Section, Unresolved};
+pub use read::{
+    Covering, Entry, Excerpt, Note, ReadRequest, Reading, Related, Relation, Section, Unresolved,
+};
 pub use statistics::{Counts, LanguageStatistics, Statistics, SyntaxErrors};
 pub use text::Text;

@@ -28,12 +28,12 @@ pub(super) struct Pair<'g> {
 impl<'g> Analysis<'g> {
     /// The graph with each changed source file as it was where `HEAD` left `base`.
     pub fn graph_at(&self, base: &str, search_path: Option<&str>) -> Result<Graph, Error> {
-        self.fork(&self.pairs(&Git { root: self.query.root, search_path }, Some(base), &mut Vec::new())?)
+        self.fork(&self.pairs(&Git::new(self.query.root, search_path), Some(base), &mut Vec::new())?)
     }
 
     /// Whether git knows a branch, tag or commit of this name.
     pub fn is_revision(&self, name: &str, search_path: Option<&str>) -> bool {
-        Git { root: self.query.root, search_path }.has_commit(name)
+        Git::new(self.query.root, search_path).has_commit(name)
     }
 
     pub(super) fn changes(&self, git: &Git<'_>, base: Option<&str>) -> Result<Origin<'g>, Error> {

@@ -2,18 +2,16 @@
 //!
 //! Invariant: git is asked for names and blobs only, so no diff driver or pager of the repository's runs.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 
+use aracne_git::finish;
 use aracne_query::Error;
 use rustc_hash::FxHashSet;
 
-pub(super) struct Git<'a> {
-    pub root: &'a Path,
-    /// The caller's `PATH`.
-    pub search_path: Option<&'a str>,
-}
+const INSTEAD: &str = "or name what you changed: `arac impact TARGET`";
+
+pub(super) struct Git<'a>(aracne_git::Git<'a>);
 
 /// A path, from the root, whose file in the working tree may differ from the commit's.
 pub(super) struct Entry {
@@ -38,15 +36,22 @@ impl Tracked {
     }
 }
 
-impl Git<'_> {
+impl<'a> Git<'a> {
+    /// `search_path` is the caller's `PATH`.
+    pub fn new(root: &'a Path, search_path: Option<&'a str>) -> Git<'a> {
+        Git(aracne_git::Git { root, search_path })
+    }
+
     /// Against `HEAD`, or against the commit at which `HEAD` left `base`.
     pub fn changes(&self, base: Option<&str>) -> Result<(Vec<Entry>, Tracked), Error> {
         let commit = base.map_or(Ok("HEAD".to_owned()), |base| self.fork_point(base))?;
-        let diff =
-            self.spawn(&["diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--relative", &commit, "--"])?;
+        let diff = ["diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--relative", &commit, "--"];
+        let diff = self.0.spawn(&diff).map_err(invalid)?;
         let tracked = self.run(&["ls-files", "-z"]);
-        let (raw, tracked) =
-            finish(diff).and_then(|raw| Ok((raw, tracked?))).map_err(|it| self.explain(None, it))?;
+        let (raw, tracked) = finish(diff)
+            .map_err(invalid)
+            .and_then(|raw| Ok((raw, tracked?)))
+            .map_err(|it| self.explain(None, it))?;
         let fields: Vec<_> = raw.split(|&byte| byte == 0).map(String::from_utf8_lossy).collect();
         let entries = fields.chunks_exact(2).filter_map(|pair| {
             let [mode, _, blob, _, status] = pair[0].split(' ').collect::<Vec<_>>()[..] else { return None };
@@ -58,31 +63,11 @@ impl Git<'_> {
 
     /// The contents of each blob.
     pub fn read(&self, blobs: &[&str]) -> Result<Vec<Vec<u8>>, Error> {
-        if blobs.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut child = self.spawn(&["cat-file", "--batch"])?;
-        let mut input = child.stdin.take().expect("it is piped");
-        let output = std::thread::scope(|scope| {
-            // If git ends early, what it says is the cause.
-            scope.spawn(move || input.write_all((blobs.join("\n") + "\n").as_bytes()));
-            finish(child)
-        })?;
-        let mut rest = &output[..];
-        let mut next = || {
-            let (header, after) = rest.split_at(memchr::memchr(b'\n', rest)? + 1);
-            let size: usize = str::from_utf8(header).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
-            rest = after.get(size + 1..)?;
-            Some(after[..size].to_vec())
-        };
-        blobs
-            .iter()
-            .map(|blob| next().ok_or_else(|| Error::Invalid(format!("git lacks the object {blob}"))))
-            .collect()
+        self.0.blobs(blobs).map_err(invalid)
     }
 
     pub fn has_commit(&self, name: &str) -> bool {
-        self.run(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]).is_ok()
+        self.0.commit(name).is_some()
     }
 
     fn fork_point(&self, base: &str) -> Result<String, Error> {
@@ -92,7 +77,6 @@ impl Git<'_> {
 
     /// Finds the cause of a failure by asking, since git's own words vary with its version.
     fn explain(&self, base: Option<&str>, failure: Error) -> Error {
-        const INSTEAD: &str = "or name what you changed: `arac impact TARGET`";
         let is_shallow = match self.run(&["rev-parse", "--is-shallow-repository"]) {
             Ok(answer) => answer.starts_with(b"true"),
             Err(error) if error.to_string().contains("not a git repository") => {
@@ -117,46 +101,13 @@ impl Git<'_> {
     }
 
     fn run(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {
-        finish(self.spawn(arguments)?)
-    }
-
-    fn spawn(&self, arguments: &[&str]) -> Result<Child, Error> {
-        // With a full path and no other folder or `PATH`, starting a process copies none of the daemon's memory.
-        let name = format!("git{}", std::env::consts::EXE_SUFFIX);
-        let search_path =
-            self.search_path.map(Into::into).or_else(|| std::env::var_os("PATH")).unwrap_or_default();
-        let folders = std::env::split_paths(&search_path).filter(|folder| folder.is_absolute());
-        let Some(program) = folders.map(|folder| folder.join(&name)).find(|path| path.is_file()) else {
-            return Err(Error::Invalid(
-                "git is not on PATH; install it, or name what you changed: `arac impact TARGET`".into(),
-            ));
-        };
-        let mut command = Command::new(program);
-        command.arg("-C").arg(self.root).args(["-c", "core.fsmonitor=false"]).args(arguments);
-        // A git hook may have started the daemon, and these would outlive it.
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"] {
-            command.env_remove(variable);
-        }
-        command.env("LC_ALL", "C").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .map_err(cannot_run)
+        self.0.run(arguments).map_err(invalid)
     }
 }
 
-fn finish(child: Child) -> Result<Vec<u8>, Error> {
-    let output = child.wait_with_output().map_err(cannot_run)?;
-    match output.status.success() {
-        true => Ok(output.stdout),
-        false => {
-            Err(Error::Invalid(format!("git failed: {}", String::from_utf8_lossy(&output.stderr).trim())))
-        }
-    }
-}
-
-fn cannot_run(error: io::Error) -> Error {
-    Error::Invalid(format!("cannot run git: {error}"))
+fn invalid(error: io::Error) -> Error {
+    Error::Invalid(match error.kind() {
+        io::ErrorKind::NotFound => format!("{error}, {INSTEAD}"),
+        _ => error.to_string(),
+    })
 }

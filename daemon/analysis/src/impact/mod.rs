@@ -165,7 +165,7 @@ impl Changed {
 impl<'g> Analysis<'g> {
     pub fn impact(&self, request: &ImpactRequest) -> Result<Impact, Error> {
         let origin = if request.targets.is_empty() {
-            let git = git::Git { root: self.query.root, search_path: request.search_path.as_deref() };
+            let git = git::Git::new(self.query.root, request.search_path.as_deref());
             self.changes(&git, request.base.as_deref())?
         } else if request.base.is_some() {
             return Err(Error::Invalid("give targets or a base, not both".to_owned()));

@@ -2,11 +2,11 @@
 //! progress is never sent.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::thread;
 
 use aracne_anchor::Code;
+use aracne_git::Git;
 use aracne_model::Facts;
 use aracne_remote::Environment;
 use aracne_topology::{Decl, File};
@@ -17,8 +17,7 @@ const VARIABLE: &str = "ARACNE_DESCRIBE_FROM_COMMIT";
 
 pub struct Committed<'a> {
     commit: String,
-    root: &'a Path,
-    environment: &'a Environment,
+    git: Git<'a>,
     /// The last file asked about, and its contents if the commit has it.
     path: Arc<str>,
     file: Option<(Facts, Code)>,
@@ -33,14 +32,10 @@ impl<'a> Committed<'a> {
             "1" | "true" | "on" | "yes" => "HEAD",
             _ => typed,
         };
-        let mut committed =
-            Committed { commit: String::new(), root, environment, path: Arc::default(), file: None };
-        let commit =
-            committed.git(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
-        let commit = commit
-            .ok_or_else(|| Error::Invalid(format!("{VARIABLE}: git knows no commit {revision:?} here")))?;
-        committed.commit = String::from_utf8_lossy(&commit).trim().to_owned();
-        Ok(Some(committed))
+        let git = Git { root, search_path: environment.get("PATH") };
+        let unknown = || Error::Invalid(format!("{VARIABLE}: git knows no commit {revision:?} here"));
+        let commit = git.commit(revision).ok_or_else(unknown)?;
+        Ok(Some(Committed { commit, git, path: Arc::default(), file: None }))
     }
 
     /// Its file's code, and its first and last line there. `None` if the commit lacks it.
@@ -56,7 +51,7 @@ impl<'a> Committed<'a> {
     }
 
     fn load(&self, file: &File) -> Option<(Facts, Code)> {
-        let bytes = self.git(&["cat-file", "blob", &format!("{}:./{}", self.commit, file.path)])?;
+        let bytes = self.git.run(&["cat-file", "blob", &format!("{}:./{}", self.commit, file.path)]).ok()?;
         let facts = thread::scope(|scope| {
             let roomy = thread::Builder::new().stack_size(aracne_languages::STACK_BYTES);
             roomy
@@ -66,12 +61,6 @@ impl<'a> Committed<'a> {
                 .ok()?
         })?;
         Some((facts, Code::new(bytes.into(), file.dialect)))
-    }
-
-    fn git(&self, arguments: &[&str]) -> Option<Vec<u8>> {
-        let mut git = Command::new("git");
-        git.args(arguments).current_dir(self.root).env_clear().envs(self.environment.variables());
-        git.stdin(Stdio::null()).output().ok().filter(|it| it.status.success()).map(|it| it.stdout)
     }
 }
 
