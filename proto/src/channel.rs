@@ -52,6 +52,7 @@ services! {
     gates: gates_client::GatesClient,
     editor: editor_client::EditorClient,
     precise: precise_client::PreciseClient,
+    memories: memories_client::MemoriesClient,
     search: search_client::SearchClient,
     consent: consent_client::ConsentClient,
     descriptions: descriptions_client::DescriptionsClient,

@@ -11,7 +11,7 @@ use aracne_remote::{Environment, Trust};
 
 use crate::local::{FILES, LocalModel};
 use crate::service::{Address, Service};
-use crate::{Embedder, Error, download, failed};
+use crate::{Embedder, Error, download, failed, on_one_thread};
 
 const FOLDER_VARIABLE: &str = "ARACNE_MODEL_DIR";
 /// Under the home folder alone: hosts drop `XDG_*`, and the model must not come and go with them.
@@ -43,6 +43,13 @@ impl Source {
     pub fn choose(config: &Embeddings, root: &Path, asker: &Asker) -> Result<Source, Error> {
         if let Some(address) = Address::of(config) {
             Trust::of(root).check(&address.grant()).map_err(failed)?;
+        }
+        Source::of_the_user(config, asker)
+    }
+
+    /// For a configuration that is the user's own, and so needs no consent.
+    pub fn of_the_user(config: &Embeddings, asker: &Asker) -> Result<Source, Error> {
+        if let Some(address) = Address::of(config) {
             let key = address.key_variable.as_ref().map(|name| {
                 let missing = || failed(format!("the embedding service needs a key in ${name}"));
                 asker.environment.get(name).map(str::to_owned).ok_or_else(missing)
@@ -89,7 +96,10 @@ impl Source {
             Source::Default(folder) if !FILES.iter().all(|name| folder.join(name).exists()) => {
                 return Err(Error::NotDownloaded);
             }
-            Source::Default(folder) | Source::Folder(folder) => Arc::new(LocalModel::load(folder)?),
+            Source::Default(folder) | Source::Folder(folder) => {
+                // The allocator can give back what a thread that has ended took, whoever frees it.
+                Arc::new(on_one_thread(|| LocalModel::load(folder))??)
+            }
             Source::Service { address, .. } => Arc::new(Service::new(address, &asker.environment)?),
         })
     }

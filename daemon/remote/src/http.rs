@@ -38,7 +38,12 @@ pub struct Patience {
     timeout: Duration,
     /// The service answers 429 with no `Retry-After` only when the money has run out.
     pub bare_429_is_final: bool,
+    /// For a service with its own way to say that a rate limit is reached.
+    pub rate_limit: Option<RateLimit>,
 }
+
+/// From a reply's status, headers and body: the pause that it asks for, if it is about a limit.
+pub type RateLimit = fn(u16, &HeaderMap, &Value) -> Option<Duration>;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -51,6 +56,8 @@ pub enum Error {
     TimedOut { host: String, seconds: u64 },
     #[error("{host} answered {status}: {message}")]
     Status { host: String, status: u16, message: String },
+    #[error("the rate limit of {host} is reached; try again in {seconds} s")]
+    Limited { host: String, seconds: u64 },
     #[error("{host} sent a reply that is not JSON")]
     NotJson { host: String },
 }
@@ -62,6 +69,8 @@ pub struct Endpoint {
     key: Option<Secret>,
 }
 
+type Reply = (Value, HeaderMap);
+
 /// What to do after a failed attempt.
 enum Next {
     GiveUp,
@@ -71,7 +80,7 @@ enum Next {
 
 impl Patience {
     pub fn new(retries: u32, timeout: Duration) -> Patience {
-        Patience { retries, timeout, bare_429_is_final: false }
+        Patience { retries, timeout, bare_429_is_final: false, rate_limit: None }
     }
 }
 
@@ -130,9 +139,23 @@ impl Endpoint {
     }
 
     pub fn post(&self, body: &Value, patience: &Patience) -> Result<Value, Error> {
+        Ok(self.call(&self.url, Some(body), patience)?.0)
+    }
+
+    /// Of any address with the endpoint's origin, such as that of a next page.
+    pub fn get(&self, url: &str, patience: &Patience) -> Result<(Value, HeaderMap), Error> {
+        let (url, own) = (parse(url)?, self.url.origin());
+        if url.origin() != own {
+            let [own, other] = [own, url.origin()].map(|it| it.ascii_serialization());
+            return Err(Error::Invalid(format!("{own} points to {other}, which is not asked")));
+        }
+        self.call(&url, None, patience)
+    }
+
+    fn call(&self, url: &Url, body: Option<&Value>, patience: &Patience) -> Result<Reply, Error> {
         let (mut retries, mut timeouts) = (0, 0);
         loop {
-            let (error, next) = match self.attempt(body, patience) {
+            let (error, next) = match self.attempt(url, body, patience) {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
@@ -151,17 +174,21 @@ impl Endpoint {
         }
     }
 
-    fn attempt(&self, body: &Value, patience: &Patience) -> Result<Value, (Error, Next)> {
+    fn attempt(&self, url: &Url, body: Option<&Value>, patience: &Patience) -> Result<Reply, (Error, Next)> {
         let host = self.url.origin().ascii_serialization();
         let broken = |error: &(dyn std::error::Error + 'static), is_timeout: bool| {
             let (host, seconds) = (host.clone(), patience.timeout.as_secs());
             let unreachable = Error::Unreachable { host: host.clone(), cause: cause(error) };
             (if is_timeout { Error::TimedOut { host, seconds } } else { unreachable }, Next::BackOff)
         };
-        let request = self.client.post(self.url.clone()).headers(self.headers.clone());
-        let sent = request.timeout(patience.timeout).body(body.to_string()).send();
+        let request = match body {
+            Some(body) => self.client.post(url.clone()).body(body.to_string()),
+            None => self.client.get(url.clone()),
+        };
+        let sent = request.headers(self.headers.clone()).timeout(patience.timeout).send();
         let response = sent.map_err(|error| broken(&error, error.is_timeout() && !error.is_connect()))?;
-        let (status, pause) = (response.status(), asked_pause(response.headers()));
+        let (status, headers) = (response.status(), response.headers().clone());
+        let pause = asked_pause(&headers);
         let mut bytes = Vec::new();
         response.take(MAX_REPLY_BYTES).read_to_end(&mut bytes).map_err(|error| {
             let inner = error.get_ref().and_then(|inner| inner.downcast_ref());
@@ -170,8 +197,13 @@ impl Endpoint {
         let text = String::from_utf8_lossy(&bytes);
         let text = self.key.as_ref().map_or_else(|| text.to_string(), |key| key.redact(&text));
         let reply = serde_json::from_str::<Value>(&text);
+        let said = reply.as_ref().unwrap_or(&Value::Null);
+        if let Some(limit) = patience.rate_limit.and_then(|read| read(status.as_u16(), &headers, said)) {
+            let pause = pause.unwrap_or(limit);
+            return Err((Error::Limited { host, seconds: pause.as_secs() }, Next::Pause(pause)));
+        }
         if status.is_success() {
-            return reply.map_err(|_| (Error::NotJson { host }, Next::GiveUp));
+            return reply.map(|reply| (reply, headers)).map_err(|_| (Error::NotJson { host }, Next::GiveUp));
         }
         let reply = reply.unwrap_or_default();
         let error = &reply.get(0).unwrap_or(&reply)["error"];
@@ -182,7 +214,8 @@ impl Endpoint {
             408 | 409 | 429 | 500.. => pause.map_or(Next::BackOff, Next::Pause),
             _ => Next::GiveUp,
         };
-        let said = error["message"].as_str().or(error.as_str()).unwrap_or(&text).trim();
+        let places = [&error["message"], error, &reply["message"], &reply["errors"][0]["message"]];
+        let said = places.into_iter().find_map(Value::as_str).unwrap_or(&text).trim();
         let said = if said.is_empty() { status.canonical_reason().unwrap_or("no reason") } else { said };
         let message = said.chars().map(|it| if it.is_control() { ' ' } else { it }).take(MAX_MESSAGE_CHARS);
         Err((Error::Status { host, status: status.as_u16(), message: message.collect() }, next))

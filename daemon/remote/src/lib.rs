@@ -15,6 +15,6 @@ pub mod providers;
 mod trust;
 
 pub use environment::{Environment, Secret};
-pub use http::{Auth, Endpoint, Error, Patience, client};
+pub use http::{Auth, Endpoint, Error, Patience, RateLimit, client};
 pub use reqwest;
 pub use trust::{Grant, Trust, Untrusted};

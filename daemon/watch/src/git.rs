@@ -11,7 +11,7 @@ fn linked_git_folder(folder: &Path) -> Option<PathBuf> {
 }
 
 /// The git folder that all worktrees of a repository share.
-fn common_folder(root: &Path) -> PathBuf {
+pub fn common_folder(root: &Path) -> PathBuf {
     let own = linked_git_folder(root).unwrap_or_else(|| root.join(".git"));
     let common = read_text(&own.join("commondir")).map_or_else(|| own.clone(), |to| own.join(to.trim()));
     dunce::canonicalize(&common).unwrap_or(common)

@@ -16,11 +16,11 @@ mod tree;
 mod walk;
 mod watcher;
 
-pub use git::other_worktrees;
+pub use git::{common_folder, other_worktrees};
 pub use listing::{Entry, Listing, Unusable};
 pub use monitor::{Backend, Health, Monitor, WatchOptions};
 pub use path::relative;
 pub use scope::Scope;
-pub use stamp::{Contents, Stamp, read};
+pub use stamp::{Contents, Stamp, read, stream};
 pub use tree::{Events, Evidence, Touched, Tree};
 pub use walk::files_in_unlisted;

@@ -70,6 +70,29 @@ choice! {
         Cycles,
         Findings,
         Status,
+        MemorySave,
+        MemorySearch,
+        MemoryContext,
+        MemoryDetails,
+        MemoryUpdate,
+        MemoryDelete,
+        JourneyStart,
+        JourneyUpdate,
+        JourneyComplete,
+        JourneyAbandon,
+        JourneyDelete,
+        JourneyList,
+        JourneyShow,
+        IngestGit,
+        IngestGha,
+        IngestLinear,
+        Analyze,
+        Insights,
+        InsightsAck,
+        Link,
+        Trace,
+        DraftBlog,
+        DraftAdr,
         #[serde(rename = "@analysis")]
         AnalysisGroup,
         #[serde(rename = "@memory")]
@@ -99,6 +122,8 @@ pub enum Plugin {
     ImpactBeforeEdit,
     #[serde(rename = "verify-on-stop")]
     VerifyOnStop,
+    #[serde(rename = "memory-on-start")]
+    MemoryOnStart,
 }
 
 impl Llm {

@@ -7,6 +7,7 @@ mod agents;
 mod build;
 mod descriptions;
 mod embeddings;
+mod memory;
 mod parse;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ pub use agents::{Agent, BlockedTool, Harness, HarnessAgents, Llm, McpTool, Plugi
 pub use build::Build;
 pub use descriptions::{Descriptions, Lazy, Provider};
 pub use embeddings::{EmbeddingProvider, Embeddings};
+pub use memory::{MemorySettings, Semantic};
 pub use parse::ConfigError;
 pub use verify::{Layer, Policies, Verify};
 

@@ -5,6 +5,7 @@ use std::fmt;
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
+use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
 
 use super::{CONFIG_PATH, Config, Provider};
@@ -32,7 +33,7 @@ impl fmt::Display for ConfigError {
 impl std::error::Error for ConfigError {}
 
 /// A wrong value, and the way down to it.
-struct Fault {
+pub(super) struct Fault {
     path: Vec<Segment>,
     cause: String,
 }
@@ -41,16 +42,7 @@ impl Config {
     /// Reads a configuration. Comments, trailing commas and a byte-order mark are fine, and an
     /// empty file means the defaults.
     pub fn parse(bytes: &[u8]) -> Result<Config, ConfigError> {
-        let unkeyed = |line, cause| ConfigError { line, key: String::new(), cause };
-        let text = str::from_utf8(bytes).map_err(|error| {
-            unkeyed(line_at(bytes, error.valid_up_to()), "the file is not UTF-8; save it as UTF-8".to_owned())
-        })?;
-        let text = text.trim_start_matches('\u{feff}');
-        let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
-        let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options)
-            .map_err(|error| unkeyed(error.line_display(), error.kind().to_string()))?;
-        let Some(document) = parsed.value else { return Ok(Config::default()) };
-        typed(&document).map_err(|fault| fault.locate(&document, text))
+        parse(bytes, Config::validate)
     }
 
     fn validate(&self) -> Result<(), Fault> {
@@ -81,18 +73,33 @@ impl Config {
     }
 }
 
-fn typed(document: &Value) -> Result<Config, Fault> {
+pub(super) fn parse<T: Default + DeserializeOwned>(
+    bytes: &[u8],
+    validate: fn(&T) -> Result<(), Fault>,
+) -> Result<T, ConfigError> {
+    let unkeyed = |line, cause| ConfigError { line, key: String::new(), cause };
+    let text = str::from_utf8(bytes).map_err(|error| {
+        unkeyed(line_at(bytes, error.valid_up_to()), "the file is not UTF-8; save it as UTF-8".to_owned())
+    })?;
+    let text = text.trim_start_matches('\u{feff}');
+    let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options)
+        .map_err(|error| unkeyed(error.line_display(), error.kind().to_string()))?;
+    let Some(document) = parsed.value else { return Ok(T::default()) };
+    let checked = typed(&document).and_then(|typed| validate(&typed).map(|()| typed));
+    checked.map_err(|fault| fault.locate(&document, text))
+}
+
+fn typed<T: DeserializeOwned>(document: &Value) -> Result<T, Fault> {
     let mut json = serde_json::Value::from(document.clone());
     if !json.is_object() {
         return Err(Fault { path: Vec::new(), cause: "expected an object".to_owned() });
     }
     drop_nulls(&mut json);
-    let config: Config = serde_path_to_error::deserialize(json).map_err(|error| Fault {
+    serde_path_to_error::deserialize(json).map_err(|error| Fault {
         path: error.path().iter().cloned().collect(),
         cause: error.inner().to_string().replace("unknown variant", "unknown value"),
-    })?;
-    config.validate()?;
-    Ok(config)
+    })
 }
 
 /// A key set to `null` is the same as an absent one.
@@ -104,7 +111,7 @@ fn drop_nulls(json: &mut serde_json::Value) {
 }
 
 impl Fault {
-    fn at(key: &str, cause: &str) -> Fault {
+    pub(super) fn at(key: &str, cause: &str) -> Fault {
         let path = key.split('.').map(|key| Segment::Map { key: key.to_owned() }).collect();
         Fault { path, cause: cause.to_owned() }
     }

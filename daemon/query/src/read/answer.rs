@@ -19,6 +19,9 @@ pub struct Reading {
     /// One for each `path:10-20`.
     pub covering: Vec<Covering>,
     pub unresolved: Vec<Unresolved>,
+    /// The graph knows no memories, so whoever has them fills these two in.
+    pub notes: Vec<Note>,
+    pub more_notes: usize,
     #[serde(skip)]
     pub(super) speaks_in_lines: bool,
 }
@@ -87,6 +90,28 @@ pub struct Unresolved {
     pub asked: String,
     #[serde(flatten)]
     pub miss: Miss,
+}
+
+/// A memory, in brief.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Note {
+    pub memory_id: String,
+    /// The ID of the declaration that it is anchored to.
+    pub resource: String,
+    pub category: String,
+    /// One line.
+    pub text: String,
+    /// The declaration's code has changed since.
+    pub changed: bool,
+    /// A later memory's ID, or empty.
+    pub superseded_by: String,
+}
+
+impl Note {
+    /// As much of a memory's ID as text shows.
+    pub fn short_id(id: &str) -> &str {
+        &id[..id.floor_char_boundary(8)]
+    }
 }
 
 impl Section {

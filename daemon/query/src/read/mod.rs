@@ -19,7 +19,7 @@ mod window;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-pub use answer::{Covering, Entry, Excerpt, Reading, Related, Relation, Section, Unresolved};
+pub use answer::{Covering, Entry, Excerpt, Note, Reading, Related, Relation, Section, Unresolved};
 use aracne_model::config::ContextFilter;
 use aracne_model::{EdgeKind, Outdated, ResourceKind, Traits};
 use aracne_topology::{Decl, File, Resource};
@@ -143,10 +143,6 @@ impl<'g> Query<'g> {
             }
             Target::Unindexed { path, .. } if !includes(&settings.kinds, ResourceKind::File) => {
                 Err(refuse(&path, ResourceKind::File))
-            }
-            Target::Unindexed { bytes, .. } if bytes.len() as u64 > settings.max_file_size => {
-                let (size, limit) = (bytes.len(), settings.max_file_size);
-                Err(Miss::refused(format!("too large: {size} bytes, and `read.max_file_size` is {limit}")))
             }
             Target::Unindexed { path, bytes } => match text::without_utf16(bytes) {
                 bytes if text::is_binary(&bytes) => Err(Miss::refused("a binary file")),

@@ -2,7 +2,7 @@
 
 use aracne_model::Confidence;
 
-use super::{Entry, Reading, Related, Relation, Section};
+use super::{Entry, Note, Reading, Related, Relation, Section};
 use crate::output::{Ink, Printer};
 use crate::{Answer, Rendered, Style};
 
@@ -23,6 +23,7 @@ impl Answer for Reading {
             }
             files => files.iter().for_each(|file| fence(paragraph(&mut out), &file.path, &file.source)),
         }
+        self.print_notes(&mut out);
         self.print_context(&mut out);
         if !self.used_by.is_empty() {
             paragraph(&mut out).ink(Ink::Heading, "# USED BY:").put("\n");
@@ -48,6 +49,31 @@ impl Answer for Reading {
 }
 
 impl Reading {
+    fn print_notes(&self, out: &mut Printer) {
+        if self.notes.is_empty() {
+            return;
+        }
+        paragraph(out).ink(Ink::Heading, "# NOTES:").put("\n");
+        for note in &self.notes {
+            out.put("- ").ink(Ink::Id, Note::short_id(&note.memory_id)).put(" (").put(&note.category);
+            if !matches!(&self.resources[..], [only] if only.id == note.resource) {
+                out.put(", on ").put(&note.resource);
+            }
+            out.put(") ");
+            if !note.superseded_by.is_empty() {
+                let later = Note::short_id(&note.superseded_by);
+                out.ink(Ink::Alert, format!("[superseded by {later}]")).put(" ");
+            }
+            if note.changed {
+                out.ink(Ink::Alert, "[the code has changed since]").put(" ");
+            }
+            out.put(&note.text).put("\n");
+        }
+        if self.more_notes > 0 {
+            out.ink(Ink::Faint, format!("… {} more", self.more_notes)).put("\n");
+        }
+    }
+
     fn print_context(&self, out: &mut Printer) {
         let sections = || std::iter::once(&self.context).chain(self.related.iter().map(|it| &it.section));
         if sections().all(Section::is_empty) {

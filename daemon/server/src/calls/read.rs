@@ -49,8 +49,15 @@ impl Typed for Reading {
                 resources: each(it.resources, resource),
             }),
             unresolved: each(self.unresolved, unresolved),
+            notes: each(self.notes, note),
+            more_notes: self.more_notes as u64,
         }
     }
+}
+
+fn note(it: aracne_query::Note) -> v1::Note {
+    let aracne_query::Note { memory_id, resource, category, text, changed, superseded_by } = it;
+    v1::Note { memory_id, resource, category, text, changed, superseded_by }
 }
 
 fn section(it: aracne_query::Section) -> v1::Section {

@@ -23,7 +23,7 @@ impl Plugins {
     /// Context for the agent, at any event but a stop. A plugin that is unsure says nothing.
     pub fn advise(&self, service: &Service, view: &View, event: &Event) -> String {
         let advice = event.plugins(&view.config).into_iter().filter_map(|plugin| match plugin {
-            Plugin::EditUpdateDb => None,
+            Plugin::EditUpdateDb | Plugin::MemoryOnStart => None,
             Plugin::ImpactBeforeEdit => self.impact.advise(service, view, event),
             Plugin::VerifyOnStop => {
                 self.calls.follow(service, view, event);
