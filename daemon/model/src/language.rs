@@ -69,6 +69,16 @@ pub trait Language: Sync {
         None
     }
 
+    /// What a file globs without saying so. Asked after its own globs.
+    fn implied_imports(&self, _from: Site<'_>, _project: &dyn Modules) -> Vec<Imported> {
+        Vec::new()
+    }
+
+    /// What another language of the family would name a member that is called, or read, by this name.
+    fn accessor(&self, _name: &str, _is_call: bool) -> Option<String> {
+        None
+    }
+
     /// Whether a default build has code under this condition. Decides between declarations of one name.
     fn enabled(&self, _condition: &str, _site: Site<'_>, _project: &dyn Modules) -> bool {
         true
@@ -99,6 +109,9 @@ pub trait Modules: Project {
 
     /// Whether a file of the asking language has this as its [`Placement::module`].
     fn has_module(&self, module: &str) -> bool;
+
+    /// The source files whose paths end in this file name. Sorted.
+    fn files_named(&self, name: &str) -> Vec<&str>;
 }
 
 #[derive(Clone, Copy)]
@@ -139,6 +152,8 @@ impl Placement {
 pub enum Imported {
     /// A [`Placement::module`], or a package that holds only other modules.
     Module(String),
+    /// One file, in a language whose modules are packages.
+    File(String),
     /// A module, and then the names of inline modules, each inside the last.
     Inline(String, Vec<String>),
     /// From [`Language::global`]: the member of that name in this module.
@@ -245,6 +260,26 @@ bitflags! {
         const FLOW_TYPES = 1 << 12;
         /// Any file may add members to a type, though their IDs stay that file's.
         const EXTENSIONS = 1 << 13;
+        /// A file sees the files that it includes, any of which may add to a namespace, and a linker finds
+        /// the definition of a [`Flags::PROTOTYPE`](crate::Flags::PROTOTYPE). Only what is private to a file
+        /// has that file's prefix in its ID. A member hides the overloads of its bases.
+        const LINKAGE = 1 << 14;
+        /// Any file may open a class again, and a class is an object whose methods are not its instances'.
+        /// Every [`Flags::PARTIAL`](crate::Flags::PARTIAL) has its whole ID as its local one; see also
+        /// [`mixins`](crate::mixins).
+        const OPEN_CLASSES = 1 << 20;
+        /// The names of functions, methods and classes mean the same in any case.
+        const CASE_BLIND = 1 << 21;
+        /// A function in scope may take its first argument from before the dot. A called name means the first
+        /// of its functions, its class and that class's companion that the arguments suit.
+        const EXTENSION_FUNCTIONS = 1 << 24;
+        /// Code names with no dot the members and extensions of its function's or lambda's receiver, and of
+        /// its class's companions.
+        const IMPLICIT_RECEIVERS = 1 << 25;
+        /// A method that needs no arguments runs when its name is read.
+        const BARE_CALLS = 1 << 26;
+        /// A value may be converted, unseen, to one that has the member that it lacks.
+        const IMPLICIT_CONVERSIONS = 1 << 27;
     }
 }
 

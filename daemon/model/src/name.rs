@@ -16,6 +16,8 @@ impl Name {
     pub const GLOB: Name = Name::constant("*");
     /// The member that stands for its whole module, as `module.exports = x` does.
     pub const MODULE_VALUE: Name = Name::constant("=");
+    /// The field of a class whose value is its companion object, and of that object whose value is the class.
+    pub const COMPANION: Name = Name::constant("<companion>");
 
     pub fn of(text: &str) -> Name {
         Name::of_bytes(text.as_bytes())

@@ -124,7 +124,8 @@ impl Signature {
 
     /// Whether the arguments fit in number and by keyword. A spread may.
     pub fn admits(&self, caller: &File, arguments: List<ExprId>) -> bool {
-        let (given, keywords) = shape(caller, arguments);
+        let (given, keywords) =
+            shape(caller, arguments, self.parameters.last().map_or("", |last| &last.name));
         let Some(given) = given else { return true };
         let by_keyword = self.taking(Takes::Position).skip(given).chain(self.taking(Takes::Keyword));
         let takes_any_keyword = self.taking(Takes::RestKeywords).next().is_some();
@@ -141,7 +142,8 @@ impl Signature {
         arguments: List<ExprId>,
         uses_result: bool,
     ) -> Option<String> {
-        let (given, keywords) = shape(caller, arguments);
+        let (given, keywords) =
+            shape(caller, arguments, self.parameters.last().map_or("", |last| &last.name));
         let (is_spread, given) = (given.is_none(), given.unwrap_or(usize::MAX));
 
         let by_position = self.taking(Takes::Position).zip(now.taking(Takes::Position)).take(given);
@@ -205,11 +207,12 @@ impl Signature {
 }
 
 /// How many arguments a call gives by position, unless it has a spread, and its keywords.
-fn shape(caller: &File, arguments: List<ExprId>) -> (Option<usize>, Vec<&str>) {
+fn shape<'a>(caller: &'a File, arguments: List<ExprId>, last: &'a str) -> (Option<usize>, Vec<&'a str>) {
     let facts = &*caller.facts;
     let all = || facts.list(arguments).map(|argument| facts.expr(argument));
     let keyword = |it| if let Expr::Keyword { name, .. } = it { Some(facts.text(name)) } else { None };
-    let keywords: Vec<&str> = all().filter_map(keyword).collect();
+    let keywords: Vec<&str> =
+        all().filter_map(keyword).map(|name| if name.is_empty() { last } else { name }).collect();
     let is_spread = all().any(|argument| matches!(argument, Expr::Spread { .. }));
     ((!is_spread).then(|| all().count() - keywords.len()), keywords)
 }

@@ -8,7 +8,7 @@ const MAX_BYTES: usize = 1_000;
 const ENTITIES: [(&str, &str); 6] =
     [("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"), ("&quot;", "\""), ("&nbsp;", " "), ("&#64;", "@")];
 
-pub(super) fn above(declaration: Node<'_>) -> String {
+pub fn above(declaration: Node<'_>) -> String {
     let comments = std::iter::successors(declaration.previous(), |node| node.previous());
     let comments = comments.take_while(|node| node.is_comment());
     let mut parts: Vec<Node<'_>> =

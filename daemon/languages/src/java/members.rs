@@ -6,7 +6,7 @@ use super::lowering::Lowering;
 use super::{javadoc, types};
 use crate::common::Node;
 
-pub(super) const CONSTRUCTOR: &str = "<init>";
+pub const CONSTRUCTOR: &str = "<init>";
 
 impl<'t> Lowering<'_, '_, 't> {
     /// A method, a constructor, or an element of an annotation type.

@@ -3,6 +3,8 @@
 mod classes;
 mod conventions;
 mod expressions;
+#[cfg(any(feature = "kotlin", feature = "scala"))]
+pub mod family;
 mod javadoc;
 mod lombok;
 mod lowering;
@@ -19,6 +21,8 @@ use aracne_model::{
     Checks, Dialect, Facts, Imported, Language, Modules, Name, Placement, Profile, Project, Site, Traits,
 };
 
+#[cfg(feature = "kotlin")]
+pub use self::modules::note_facade;
 use crate::common::{Builder, Format, Grammar, Node, Reader, braces, paths};
 
 pub static READERS: &[Reader] =
@@ -29,7 +33,9 @@ const STARTERS: [&str; 7] = ["@", "class", "private", "protected", "public", "st
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
 
-static PROFILE: Profile = Profile {
+static PROFILE: Profile = JVM;
+
+const JVM: Profile = Profile {
     family: "java",
     traits: Traits::PACKAGES
         .union(Traits::IMPLICIT_THIS)
@@ -53,8 +59,9 @@ static PROFILE: Profile = Profile {
     ..Profile::BASIC
 };
 
-static PRELUDE: LazyLock<Facts> =
-    LazyLock::new(|| reader(lowering::lower_prelude).prelude(include_str!("prelude.java.txt")));
+const PRELUDE_SOURCE: &str = include_str!("prelude.java.txt");
+
+static PRELUDE: LazyLock<Facts> = LazyLock::new(|| reader(lowering::lower_prelude).prelude(PRELUDE_SOURCE));
 
 const fn boxing(primitive: &str, class: &str) -> (Name, Name) {
     (Name::constant(primitive), Name::constant(class))
@@ -91,7 +98,17 @@ impl Language for Java {
         modules::submodule(module, name, project)
     }
 
-    fn global(&self, name: &str, _from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
-        modules::global(name, project)
+    fn global(&self, name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {
+        modules::global(name, &from.placement.module, project)
+    }
+
+    /// `getSize()` and `setSize(…)` may be another language's property `size`, and `isOpen()` its `isOpen`.
+    fn accessor(&self, name: &str, is_call: bool) -> Option<String> {
+        let Some(rest) = name.strip_prefix("get").or(name.strip_prefix("set")) else {
+            return (is_call && name.starts_with("is")).then(|| name.into());
+        };
+        let mut letters = rest.chars();
+        let first = letters.next().filter(|first| is_call && first.is_uppercase())?;
+        Some(first.to_lowercase().chain(letters).collect())
     }
 }

@@ -19,7 +19,7 @@ const IN_PRELUDE: [&str; 8] = [
     "java.util.stream",
 ];
 
-pub(super) fn note_package(b: &mut Builder<'_>, package: &str) {
+pub fn note_package(b: &mut Builder<'_>, package: &str) {
     b.note(PACKAGE, package);
     // An import takes a capitalised segment for a class, and so stops at the package above it.
     if let Some(first) = package.split('.').position(|segment| segment.starts_with(char::is_uppercase)) {
@@ -32,7 +32,7 @@ fn holder(package: &str) -> String {
     format!("below {package}")
 }
 
-pub(super) fn place(path: &str, project: &dyn Project) -> Placement {
+pub fn place(path: &str, project: &dyn Project) -> Placement {
     let package = project.note(path, PACKAGE).unwrap_or_default();
     Placement {
         prefix: package.into(),
@@ -58,10 +58,11 @@ fn is_test(path: &str, package: &str) -> bool {
             return false;
         }
     }
-    ["Test.java", "Tests.java", "IT.java"].iter().any(|suffix| path.ends_with(suffix))
+    ["Test", "Tests", "IT"].iter().any(|suffix| paths::without_extension(path).ends_with(suffix))
+        || ["Spec.kt", "Spec.scala", "Suite.scala", ".test.scala"].iter().any(|suffix| path.ends_with(suffix))
 }
 
-pub(super) fn import(package: &str, project: &dyn Modules) -> Imported {
+pub fn import(package: &str, project: &dyn Modules) -> Imported {
     own_package(package, project).unwrap_or_else(|| {
         if IN_PRELUDE.contains(&package) {
             Imported::Standard(package.into())
@@ -76,16 +77,37 @@ fn own_package(package: &str, project: &dyn Modules) -> Option<Imported> {
     exists.then(|| Imported::Module(package.into()))
 }
 
-pub(super) fn submodule(package: &str, name: &str, project: &dyn Modules) -> Option<Imported> {
+pub fn submodule(package: &str, name: &str, project: &dyn Modules) -> Option<Imported> {
     own_package(&format!("{package}.{name}"), project)
+        .or_else(|| facade(package, name, project))
         .or_else(|| looks_generated(name).then_some(Imported::Unknown))
 }
 
-pub(super) fn global(name: &str, project: &dyn Modules) -> Option<Imported> {
+/// Says that a file's top-level functions are, to Java, a class's: `name`, or else one named after the file.
+#[cfg(feature = "kotlin")]
+pub fn note_facade(b: &mut Builder<'_>, name: Option<&str>) {
+    let package = b.facts().note(PACKAGE).unwrap_or_default();
+    b.note(&facade_key(package, name.unwrap_or_default()), "");
+}
+
+fn facade_key(package: &str, name: &str) -> String {
+    format!("facade {package} {name}")
+}
+
+fn facade(package: &str, name: &str, project: &dyn Modules) -> Option<Imported> {
+    let is_named_after_file = name.strip_suffix("Kt").is_some_and(|stem| {
+        let stems = project.noting(&facade_key(package, "")).into_iter().map(paths::without_extension);
+        stems.map(paths::file_name).any(|file| file.replace(['.', '-'], "_").eq_ignore_ascii_case(stem))
+    });
+    (is_named_after_file || !project.noting(&facade_key(package, name)).is_empty())
+        .then(|| Imported::Module(package.into()))
+}
+
+pub(super) fn global(name: &str, package: &str, project: &dyn Modules) -> Option<Imported> {
     if name.starts_with(char::is_lowercase) {
         return project.has_module(name).then(|| Imported::Module(name.into()));
     }
-    looks_generated(name).then_some(Imported::Unknown)
+    facade(package, name, project).or_else(|| looks_generated(name).then_some(Imported::Unknown))
 }
 
 /// Annotation processors and schema compilers add classes to a package, which are not in the repository.

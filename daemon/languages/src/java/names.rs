@@ -10,7 +10,8 @@ use crate::common::{Node, Word};
 const MAX_SEGMENTS: usize = 24;
 
 /// First segments that mark an expression as a package's name, and not a chain of fields.
-const PACKAGE_ROOTS: [&str; 9] = ["android", "com", "io", "jakarta", "java", "javax", "net", "org", "sun"];
+pub(super) const PACKAGE_ROOTS: [&str; 9] =
+    ["android", "com", "io", "jakarta", "java", "javax", "net", "org", "sun"];
 
 /// `a.b.C`, in an import, a type or an expression.
 pub(super) struct Segments<'t> {
@@ -46,7 +47,7 @@ impl<'t> Segments<'t> {
     }
 }
 
-fn joined(nodes: &[Node<'_>]) -> String {
+pub(super) fn joined(nodes: &[Node<'_>]) -> String {
     nodes.iter().map(|node| node.text()).collect::<Vec<_>>().join(".")
 }
 
@@ -54,7 +55,7 @@ fn is_identifier(node: Node<'_>) -> bool {
     matches!(node.kind(), "identifier" | "type_identifier")
 }
 
-fn is_capitalised(node: Node<'_>) -> bool {
+pub(super) fn is_capitalised(node: Node<'_>) -> bool {
     node.text().starts_with(char::is_uppercase)
 }
 

@@ -9,7 +9,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ExprId, List, NOWHERE, Spaces, SymbolId, TextId};
+use super::{ExprId, Kind, List, NOWHERE, Spaces, SymbolId, TextId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Expr {
@@ -57,7 +57,8 @@ pub enum Expr {
         class: ExprId,
         arguments: List<ExprId>,
     },
-    /// A named argument of a call, or a named type argument (`Item = T`).
+    /// A named argument of a call, or a named type argument (`Item = T`). With an empty name, it is for the
+    /// last parameter: a trailing lambda.
     Keyword {
         name: TextId,
         value: ExprId,
@@ -72,7 +73,7 @@ pub enum Expr {
         generic: ExprId,
         arguments: List<ExprId>,
     },
-    /// A function type, from type expressions.
+    /// A function type, from type expressions. With a receiver, it is `Both` this and a `Tuple` of that alone.
     Signature {
         parameters: List<ExprId>,
         result: ExprId,
@@ -138,6 +139,14 @@ pub enum Expr {
     Result {
         function: SymbolId,
     },
+    /// The name of something that is not code, as a rule inside a string. It has no value.
+    Artifact {
+        name: TextId,
+        kind: Kind,
+        /// Its context proves that it is such a name.
+        is_sure: bool,
+        at: u32,
+    },
 }
 
 impl Expr {
@@ -148,6 +157,7 @@ impl Expr {
             | Expr::Bound { at, .. }
             | Expr::Member { at, .. }
             | Expr::Import { at, .. }
+            | Expr::Artifact { at, .. }
             | Expr::Keyword { at, .. } => (at != NOWHERE).then_some(at),
             _ => None,
         }

@@ -38,12 +38,34 @@ pub enum Kind {
     Import,
     /// Brings in all the members of what `value` names.
     Glob,
+    /// A name in a `.env` file.
+    EnvVar,
+    /// A script of `package.json`, a key of `tsconfig.json`.
+    ConfigKey,
+    /// A table or view that an SQL file makes or changes.
+    Table,
+    /// An index of a table.
+    Index,
+    /// An HTTP route, in code or in an OpenAPI document; see [`route`](crate::route).
+    Endpoint,
+    /// A schema of an OpenAPI document.
+    Schema,
+    /// Puts a router under a prefix; see [`route`](crate::route).
+    Mount,
 }
 
 impl Kind {
     /// Whether other files can see it only through the declaration around it.
     pub fn is_private_detail(self) -> bool {
         matches!(self, Kind::Local | Kind::Parameter | Kind::Lambda)
+    }
+
+    /// Whether it is a resource that no language declares, and only strings name.
+    pub fn is_artifact(self) -> bool {
+        matches!(
+            self,
+            Kind::EnvVar | Kind::ConfigKey | Kind::Table | Kind::Index | Kind::Endpoint | Kind::Schema
+        )
     }
 
     pub fn is_callable(self) -> bool {
@@ -83,15 +105,17 @@ bitflags! {
         const GETTER = 1 << 10;
         /// Calling it gives `Profile::future` of what it returns.
         const ASYNC = 1 << 11;
-        /// Never assigned again, so calling it calls its `value`.
+        /// Never assigned again, so calling it calls its `value`. A class that is its own sole instance.
         const CONSTANT = 1 << 12;
-        /// The parameter that a method call fills: `self`, `cls`, a Go receiver.
+        /// The parameter that a method call fills: `self`, `cls`, a Go receiver. An extension function, whose
+        /// first parameter is such. A class whose extension functions are in scope wherever it is.
         const RECEIVER = 1 << 13;
         /// A parameter that a call may leave out.
         const OPTIONAL = 1 << 14;
         /// A parameter that takes the remaining positional arguments. Its `ty` is the collection's.
         const REST = 1 << 15;
-        /// A parameter that takes the remaining keyword arguments.
+        /// A parameter that takes the remaining keyword arguments. A function that takes them all as one more
+        /// positional argument.
         const REST_KEYWORDS = 1 << 16;
         const KEYWORD_ONLY = 1 << 17;
         /// An [`Kind::Alias`] that is a distinct type, with methods of its own.
@@ -118,7 +142,13 @@ bitflags! {
         /// A method that takes `&mut self`.
         const BY_REFERENCE = 1 << 28;
         /// A field that only an assignment declares. A base's property or typed field of that name comes first.
+        /// A part of an open class that only stands around other classes.
         const IMPLIED = 1 << 29;
+        /// Announces what is defined elsewhere. Mentions are typed by it, and linked to the definition.
+        const PROTOTYPE = 1 << 31;
+        /// One of several declarations of a type, which share an ID. An inline module that is a piece of the
+        /// package of its name.
+        const PARTIAL = 1 << 30;
     }
 }
 
@@ -132,6 +162,10 @@ bitflags! {
         const METHOD = 1 << 2;
         const FIELD = 1 << 3;
         const MACRO = 1 << 4;
+        /// Extension functions, which an import can name and a plain call cannot.
+        const EXTENSION = 1 << 5;
+        /// What a method hands to the block that it is called with.
+        const YIELD = 1 << 6;
     }
 }
 

@@ -3,7 +3,7 @@
 //! A key finds answers in an index, and is also what a file records as having asked. Two questions may
 //! share a key: that costs a needless re-resolution at worst, since whoever asks checks what comes back.
 
-use aracne_model::{Name, Profile};
+use aracne_model::{Kind, Name, Profile, route};
 use serde::{Deserialize, Serialize};
 
 use super::{FileId, SymbolRef};
@@ -37,6 +37,9 @@ enum Topic {
     OpenCall,
     Tail,
     Problems,
+    Artifact,
+    Endpoints,
+    Mounts,
 }
 
 /// Stand where a member's name would, in [`Key::extension`].
@@ -99,10 +102,26 @@ impl Key {
         Key::new(Topic::ModuleMember, name.with(module.0))
     }
 
+    /// A member of the namespace that this inline module, or the top of any file, is a part of.
+    pub fn in_namespace(
+        profile: &Profile,
+        facts: &aracne_model::Facts,
+        namespace: aracne_model::SymbolId,
+        name: Name,
+    ) -> Key {
+        let qualified = facts.ancestry(namespace).fold(name, |inner, id| inner.with(facts.symbol_name(id).0));
+        Key::in_family(Topic::ModuleMember, profile, qualified)
+    }
+
     /// What extensions add to types of this name. `home` is the module, where extensions are local.
     pub fn extension(profile: &Profile, home: &str, type_name: Name, member: Name) -> Key {
         let home = if profile.has(aracne_model::Traits::LOCAL_EXTENSIONS) { home } else { "" };
         Key::in_family(Topic::Extension, profile, type_name.with(member.0).with(Name::of(home).0))
+    }
+
+    /// The extension functions of this name, whatever their receivers.
+    pub fn extension_function(profile: &Profile, name: Name) -> Key {
+        Key::in_family(Topic::Extension, profile, name)
     }
 
     /// Structural interfaces whose longest method name or, lacking any, first embedded type has this name.
@@ -160,6 +179,26 @@ impl Key {
     /// Packages and dependencies whose IDs end in this token.
     pub fn tail(token: &str) -> Key {
         Key::new(Topic::Tail, Name::of(token))
+    }
+
+    /// What manifests declare under a name, however code may spell that.
+    pub fn artifact(kind: Kind, name: &str) -> Key {
+        let name = match kind {
+            Kind::Table | Kind::Index => Name::of(&name.to_lowercase()),
+            Kind::Endpoint => Name::of(&route::shape(name)),
+            _ => Name::of(name),
+        };
+        Key::new(Topic::Artifact, name.with(kind as u64))
+    }
+
+    /// The files that declare endpoints.
+    pub fn endpoints() -> Key {
+        Key::new(Topic::Endpoints, Name::ANONYMOUS)
+    }
+
+    /// The files that may mount the routers of others.
+    pub fn mounts(profile: &Profile) -> Key {
+        Key::in_family(Topic::Mounts, profile, Name::ANONYMOUS)
     }
 
     pub fn problems() -> Key {

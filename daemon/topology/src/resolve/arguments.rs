@@ -1,6 +1,6 @@
 //! Matches a call's arguments to a function's parameters, by shape alone.
 
-use aracne_model::{Checks, Expr, ExprId, Facts, Flags, List, SymbolId};
+use aracne_model::{Checks, Expr, ExprId, Facts, Flags, List, SymbolId, TextId};
 use smallvec::SmallVec;
 
 use crate::graph::File;
@@ -42,12 +42,21 @@ pub fn matching(
     let most = parameters.iter().take_while(|&&id| !callee.symbol(id).is(not_positional)).count();
 
     let mut matched = Matching { parameters: SmallVec::new(), misfit: None, is_variadic: rest.is_some() };
-    let (mut given, mut is_spread) = (0, false);
+    let (mut given, mut is_spread, mut has_keywords) = (0, false, false);
     for argument in caller.list(arguments) {
         let parameter = match caller.expr(argument) {
             Expr::Spread { .. } => {
                 is_spread = true;
                 None
+            }
+            Expr::Keyword { name: TextId::EMPTY, .. } => {
+                let last = parameters.last().copied().filter(|_| given < most || rest.is_some());
+                given += usize::from(last.is_none());
+                last
+            }
+            Expr::Keyword { .. } if callee.symbol(function).is(Flags::REST_KEYWORDS) => {
+                given += usize::from(!std::mem::replace(&mut has_keywords, true));
+                parameters[..most].get(given - 1).copied().or(rest)
             }
             Expr::Keyword { name, .. } => {
                 let is_named = |&id: &SymbolId| {
@@ -61,6 +70,13 @@ pub fn matching(
                 parameter
             }
             _ => {
+                // An argument that is named in its own place may be followed by plain ones.
+                while parameters
+                    .get(given)
+                    .is_some_and(|&id| given < most && matched.parameters.get(given) == Some(&Some(id)))
+                {
+                    given += 1;
+                }
                 given += 1;
                 parameters[..most].get(given - 1).copied().or(rest).filter(|_| !is_spread)
             }

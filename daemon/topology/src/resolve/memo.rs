@@ -27,6 +27,10 @@ pub enum Question<'a> {
     FileName(FileId, Name, Spaces),
     ModuleMember(Key, Name, Spaces, bool),
     Supertypes(Ty<'a>),
+    InSight(FileId, Key, Spaces),
+    Definitions(Decl<'a>),
+    Sources(Decl<'a>),
+    ImpliedImports(FileId),
 }
 
 #[derive(Clone, Copy)]

@@ -21,6 +21,7 @@ mod types;
 
 use aracne_model::{Flags, Profile, SymbolId, Traits};
 use bumpalo::Bump;
+pub(crate) use lookup::open_class_key;
 use memo::Memo;
 use prelude::{PRELUDE, Prelude};
 use project::Recorder;
@@ -37,18 +38,18 @@ const MAX_ALTERNATIVES: usize = 12;
 type Few<T> = SmallVec<[T; 4]>;
 
 pub fn place(graph: &Graph, file: &File) -> Placed {
-    if file.dialect.is_manifest && !file.is_stand_in() {
-        return Placed::default();
-    }
-    let project = Recorder::new(graph, file);
-    let placement = file.dialect.language.place(&file.path, &project);
+    let (project, language) = (Recorder::new(graph, file), file.dialect.language);
+    let placement = match file.dialect.is_manifest && !file.is_stand_in() {
+        true => language.place_manifest(&file.path, &project),
+        false => language.place(&file.path, &project),
+    };
     let placement =
         aracne_model::Placement { package: placement.package.filter(|_| !file.is_stand_in()), ..placement };
     Placed { placement, lookups: project.into_keys() }
 }
 
 pub fn resolve(graph: &Graph, file: &File) -> Resolution {
-    if file.dialect.is_manifest {
+    if !file.is_resource() {
         return Resolution::default();
     }
     let arena = Bump::with_capacity(file.facts.exprs.len() * 32);
@@ -66,6 +67,7 @@ struct Resolver<'a> {
     project: Recorder<'a>,
     arena: &'a Bump,
     memo: Memo<'a>,
+    sights: rustc_hash::FxHashMap<crate::graph::FileId, lookup::Sight>,
 }
 
 impl<'a> Resolver<'a> {
@@ -78,6 +80,7 @@ impl<'a> Resolver<'a> {
             project,
             arena,
             memo: Memo::new(file.facts.exprs.len()),
+            sights: Default::default(),
         }
     }
 
@@ -87,6 +90,10 @@ impl<'a> Resolver<'a> {
 
     fn is_foreign(&self, file: &File) -> bool {
         file.id != self.file.id && file.id != PRELUDE
+    }
+
+    fn is_prelude(&self, decl: Decl<'a>) -> bool {
+        decl.file.id == PRELUDE
     }
 
     /// Records that a symbol was read. A private detail is covered by the symbol that led to it.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock, RwLock};
 
-use aracne_model::{ContentHash, Dialect, Name, SymbolId};
+use aracne_model::{ContentHash, Dialect, Facts, Name, SymbolId};
 use rustc_hash::FxHashMap;
 
 use crate::graph::{File, FileId, Key};
@@ -20,19 +20,20 @@ pub struct Prelude {
 
 type Cell = &'static OnceLock<Prelude>;
 
-static BY_FAMILY: RwLock<Vec<(&str, Cell)>> = RwLock::new(Vec::new());
+/// The languages of one family may each have their own.
+static BY_FACTS: RwLock<Vec<(&Facts, Cell)>> = RwLock::new(Vec::new());
 
 impl Prelude {
     pub fn of(dialect: &'static Dialect) -> &'static Prelude {
-        let family = dialect.language.profile().family;
+        let facts = dialect.language.prelude();
         let find =
-            |all: &[(&str, Cell)]| all.iter().find(|&&(other, _)| other == family).map(|&(_, cell)| cell);
-        let known = find(&BY_FAMILY.read().expect("never poisoned"));
+            |all: &[(&Facts, Cell)]| all.iter().find(|it| std::ptr::eq(it.0, facts)).map(|&(_, cell)| cell);
+        let known = find(&BY_FACTS.read().expect("never poisoned"));
         let cell = known.unwrap_or_else(|| {
-            let mut all = BY_FAMILY.write().expect("never poisoned");
+            let mut all = BY_FACTS.write().expect("never poisoned");
             find(&all).unwrap_or_else(|| {
                 let cell: Cell = Box::leak(Box::default());
-                all.push((family, cell));
+                all.push((facts, cell));
                 cell
             })
         });

@@ -51,6 +51,8 @@ pub struct Named<'a> {
     pub is_partial: bool,
     /// For a constructor: what calling it gives.
     pub makes: Option<Ty<'a>>,
+    /// A method that is named as if it were a field.
+    pub runs_when_read: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -147,7 +149,7 @@ impl<'a> Ty<'a> {
 
 impl<'a> Named<'a> {
     pub fn of(hits: &'a [Hit<'a>]) -> Named<'a> {
-        Named { hits, is_bound: false, is_partial: false, makes: None }
+        Named { hits, is_bound: false, is_partial: false, makes: None, runs_when_read: false }
     }
 
     /// Whether its hits are different resources, and not one function's overload signatures.

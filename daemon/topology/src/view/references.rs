@@ -115,7 +115,7 @@ impl Graph {
     pub fn possible_callers<'g>(&'g self, method: Decl<'g>) -> impl Iterator<Item = Reference<'g>> {
         let calls = method
             .symbol()
-            .is(Flags::METHOD)
+            .is(Flags::METHOD | Flags::RECEIVER)
             .then(|| self.open_calls_of(method.name()))
             .into_iter()
             .flatten();

@@ -5,7 +5,9 @@
 
 mod exprs;
 mod finish;
+mod owners;
 mod scopes;
+mod shorthand;
 mod symbols;
 
 use aracne_model::{
@@ -135,7 +137,7 @@ impl<'s> Builder<'s> {
         self.facts.unchecked.push(span);
     }
 
-    pub(super) fn syntax_errors(&mut self, positions: &[u32]) {
+    pub fn syntax_errors(&mut self, positions: &[u32]) {
         let mut lines: Vec<u32> = positions.iter().map(|&at| self.line(at)).collect();
         lines.dedup();
         lines.truncate(aracne_model::MAX_ERROR_LINES);

@@ -53,7 +53,9 @@ impl<'a> Resolver<'a> {
         self.remember(Question::Callee(file.id, id), |this| {
             let meaning = this.meaning(file, call.callee);
             let is_variant = meaning.first_hit().is_some_and(|hit| hit.decl.symbol().kind == Kind::Variant);
-            let value = if is_variant { meaning } else { this.force(meaning) };
+            let has_namesakes = file.profile().has(aracne_model::Traits::EXTENSION_FUNCTIONS);
+            let suited = has_namesakes.then(|| this.suited_namesake(meaning, call)).flatten();
+            let value = suited.unwrap_or_else(|| if is_variant { meaning } else { this.force(meaning) });
             let value = this.dispatched(value, call).unwrap_or(value);
             let mut each = Few::new();
             for one in value.alternatives() {
@@ -92,7 +94,7 @@ impl<'a> Resolver<'a> {
         (!hits.is_empty()).then(|| self.named(self.hits(&hits)))
     }
 
-    fn callable(&mut self, value: Ty<'a>, is_new: bool) -> Ty<'a> {
+    pub(super) fn callable(&mut self, value: Ty<'a>, is_new: bool) -> Ty<'a> {
         match value {
             Ty::Named(&named) => {
                 let first = named.hits[0].decl;
@@ -229,7 +231,7 @@ impl<'a> Resolver<'a> {
         self.conclude(result, &variables)
     }
 
-    fn variables(&self, named: &Named<'a>, hit: Hit<'a>) -> Variables<'a> {
+    pub(super) fn variables(&self, named: &Named<'a>, hit: Hit<'a>) -> Variables<'a> {
         let mut variables: Variables<'a> = match named.makes {
             Some(Ty::Instance(class, [])) => {
                 self.type_parameters(class).map(|parameter| (parameter, Ty::Unknown)).collect()

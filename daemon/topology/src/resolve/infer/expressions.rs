@@ -41,6 +41,11 @@ impl<'a> Resolver<'a> {
         match ty {
             Ty::Type(&Ty::Instance(class, arguments)) => self.with_defaults(class, arguments),
             Ty::Type(&inner) => inner,
+            Ty::Instance(class, _)
+                if class.symbol().kind == Kind::Class && class.symbol().is(Flags::CONSTANT) =>
+            {
+                ty
+            }
             Ty::Null => Ty::Null,
             // A type in a comment may be one of the project's that the file does not import.
             Ty::External(External { form: Form::Undeclared, .. }) if has_loose_types => Ty::Unknown,
@@ -101,7 +106,9 @@ impl<'a> Resolver<'a> {
             Expr::Absent | Expr::Unknown | Expr::Spread { .. } => Ty::Unknown,
             Expr::Null => Ty::Null,
             Expr::Name { name, spaces, scope, .. } => {
-                self.lookup_name(decl(scope), Wanted::new(file, name, spaces))
+                let wanted = Wanted::new(file, name, spaces);
+                let found = self.lookup_name(decl(scope), wanted);
+                self.or_called_variable(found, wanted, |this, wanted| this.lookup_name(decl(scope), wanted))
             }
             Expr::Bound { symbol, .. } => match self.touch(decl(symbol)).symbol().kind {
                 Kind::Import => Some(self.follow_import(decl(symbol), Spaces::all()))
@@ -111,7 +118,11 @@ impl<'a> Resolver<'a> {
             },
             Expr::Member { object, name, spaces, .. } => {
                 let object = self.value(file, object);
-                self.member(object, Wanted::new(file, name, spaces))
+                let wanted = Wanted::new(file, name, spaces);
+                match file.profile().has(aracne_model::Traits::EXTENSION_FUNCTIONS) {
+                    true => self.member_or_extension(decl(file.facts.owner(id)), object, wanted),
+                    false => self.member(object, wanted),
+                }
             }
             Expr::Import { specifier, .. } => self.imported(self.import(file, file.facts.text(specifier))),
             Expr::Builtin { name } => match self
@@ -147,7 +158,7 @@ impl<'a> Resolver<'a> {
                 self.as_type(value)
             }
             Expr::This { class } => self.this(decl(class)),
-            Expr::Super { class } => Ty::Super(self.touch(decl(class))),
+            Expr::Super { class } => Ty::Super(self.whole(self.touch(decl(class)))),
             Expr::Tuple { items } => {
                 let items = self.values(file, items);
                 Ty::Tuple(self.list(&items))
@@ -181,6 +192,7 @@ impl<'a> Resolver<'a> {
             }
             Expr::Case { value, pattern } => self.case(file, value, pattern),
             Expr::Argument { call, index } => self.expected_argument(file, call, index as usize),
+            Expr::Artifact { .. } => Ty::Unknown,
             Expr::Result { function } => self.expected_result(self.touch(decl(function))),
         }
     }
@@ -273,6 +285,7 @@ impl<'a> Resolver<'a> {
             }
         }
         let meaning = self.meaning(file, generic);
+        let meaning = self.applied_object(meaning).unwrap_or(meaning);
         let takes_bindings = |decl: Decl<'a>| match decl.symbol().kind {
             Kind::Alias => !decl.symbol().is(Flags::NOMINAL),
             kind => kind == Kind::Function,
@@ -289,6 +302,15 @@ impl<'a> Resolver<'a> {
         }
         let generic = self.force(meaning);
         self.applied(generic, &positional, &keywords)
+    }
+
+    /// The type arguments of an object are for what runs when it is called.
+    fn applied_object(&mut self, meaning: Ty<'a>) -> Option<Ty<'a>> {
+        let object = meaning.first_hit()?.decl;
+        if object.symbol().kind != Kind::Class || !object.symbol().is(Flags::CONSTANT) {
+            return None;
+        }
+        self.called_through(Ty::Instance(object, &[])).or_else(|| self.companion(object))
     }
 
     fn applied(

@@ -42,14 +42,10 @@ impl<'a> Resolver<'a> {
         let shape = |hit: Hit<'a>| {
             matching(&call.file.facts, call.arguments, &hit.decl.file.facts, hit.decl.id, named.is_bound)
         };
-        if self.may_have_unseen_overloads(named) {
-            let mut is_ruled_out = |hit| {
-                shape(hit).misfit.is_some()
-                    || self.weigh(named, hit, call, shape(hit).is_variadic).fits.contains(&Fit::No)
-            };
-            if named.hits.iter().all(|&hit| is_ruled_out(hit)) {
-                return self.external(External { form: Form::Member, ..External::OPAQUE });
-            }
+        if self.may_have_unseen_overloads(named)
+            && named.hits.iter().all(|&hit| self.is_ruled_out(named, hit, call))
+        {
+            return self.external(External { form: Form::Member, ..External::OPAQUE });
         }
         let mut hits = Few::from_slice(named.hits);
         keep_if_any(&mut hits, |hit| hit.decl.symbol().kind.is_callable());
@@ -73,6 +69,12 @@ impl<'a> Resolver<'a> {
         self.named(Named { hits: self.hits(&hits).hits, ..*named })
     }
 
+    pub(super) fn is_ruled_out(&mut self, named: &Named<'a>, hit: Hit<'a>, call: Call<'a>) -> bool {
+        let shape =
+            matching(&call.file.facts, call.arguments, &hit.decl.file.facts, hit.decl.id, named.is_bound);
+        shape.misfit.is_some() || self.weigh(named, hit, call, shape.is_variadic).fits.contains(&Fit::No)
+    }
+
     fn weigh(
         &mut self,
         named: &Named<'a>,
@@ -94,7 +96,7 @@ impl<'a> Resolver<'a> {
                     (wanted[index], is_variadic) = (array, false);
                 }
             }
-            fits.push(self.fit(actual, wanted[index]));
+            fits.push(self.fit_or_convert(actual, wanted[index]));
         }
         Candidate {
             hit,
@@ -105,6 +107,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn keep_most_specific(&mut self, candidates: &mut Few<Candidate<'a>>) {
+        if self.has(Traits::EXTENSION_FUNCTIONS) {
+            keep_if_any(candidates, |one| !one.hit.decl.symbol().is(Flags::RECEIVER));
+            // Of two that suit equally, the one that needs no defaults wins.
+            candidates.sort_by_key(|one| self.explicit_parameters(one.hit.decl).count() > one.fits.len());
+        }
         keep_if_any(candidates, |one| !one.is_variadic);
         keep_if_any(candidates, |one| !one.fits.contains(&Fit::Converted));
         let all = candidates.clone();
@@ -133,14 +140,40 @@ impl<'a> Resolver<'a> {
                 (is_better, is_same) = (is_better || is_narrower, false);
             }
         }
-        is_better || (is_same && is_nearer && self.has(Traits::OVERLOADS))
+        is_better || (is_same && is_nearer && self.has(Traits::OVERLOADS) && !self.has(Traits::LINKAGE))
     }
 
     pub(in crate::resolve) fn cannot_be(&mut self, actual: Ty<'a>, class: Decl<'a>) -> bool {
-        self.fit(actual, Ty::Instance(class, &[])) == Fit::No
+        self.fit_or_convert(actual, Ty::Instance(class, &[])) == Fit::No
     }
 
-    fn fit(&mut self, actual: Ty<'a>, wanted: Ty<'a>) -> Fit {
+    /// A class lists what converts to it, and what it converts to, as fields called `__from` and `__into`.
+    fn fit_or_convert(&mut self, actual: Ty<'a>, wanted: Ty<'a>) -> Fit {
+        let fit = self.fit(actual, wanted);
+        if fit != Fit::No || !self.has(Traits::LINKAGE) {
+            return fit;
+        }
+        let converts =
+            self.conversions(wanted, "__from").into_iter().any(|it| self.fit(actual, it) != Fit::No)
+                || self.conversions(actual, "__into").into_iter().any(|it| self.fit(it, wanted) != Fit::No);
+        if converts { Fit::Converted } else { Fit::No }
+    }
+
+    fn conversions(&mut self, ty: Ty<'a>, member: &str) -> Few<Ty<'a>> {
+        let (mut found, wanted) =
+            (Few::new(), crate::resolve::lookup::Wanted::special(self.file, Name::of(member)));
+        for &view in self.supertypes(ty) {
+            let Ty::Instance(class, arguments) = view else { continue };
+            found.extend((class.file.id != PRELUDE && self.is_open(class)).then_some(Ty::Unknown));
+            for field in self.declared(class, wanted) {
+                let other = self.denoted(field.file, field.symbol().ty);
+                found.push(self.substitute(other, self.bindings(class, arguments, view)));
+            }
+        }
+        found
+    }
+
+    pub(in crate::resolve) fn fit(&mut self, actual: Ty<'a>, wanted: Ty<'a>) -> Fit {
         self.within_limits(|this| this.fit_by_form(actual, wanted)).unwrap_or(Fit::Weak)
     }
 
@@ -249,8 +282,11 @@ impl<'a> Resolver<'a> {
         let lambda = function
             .first_hit()
             .filter(|hit| hit.decl.symbol().kind == Kind::Lambda && self.has(Traits::OVERLOADS));
-        let is_miscounted =
-            lambda.is_some_and(|hit| self.explicit_parameters(hit.decl).count() + 1 != signature.len());
+        let is_miscounted = lambda.is_some_and(|hit| {
+            let all = self.explicit_parameters(hit.decl);
+            let needed = all.clone().filter(|parameter| !parameter.symbol().is(Flags::OPTIONAL)).count();
+            !(needed..=all.count()).contains(&(signature.len() - 1))
+        });
         if is_miscounted { Fit::No } else { Fit::Subtype }
     }
 
@@ -303,7 +339,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn takes_anything(&mut self, wanted: Ty<'a>) -> bool {
+    pub(in crate::resolve) fn takes_anything(&mut self, wanted: Ty<'a>) -> bool {
         match wanted {
             Ty::Instance(class, _) => {
                 class.file.id == PRELUDE && Some(name_of(class)) == self.profile.top_type

@@ -1,6 +1,6 @@
 //! The types of declarations: written ones, inferred ones, and those that a context asks for.
 
-use aracne_model::{Flags, Kind, Spaces, Traits};
+use aracne_model::{Flags, Kind, NOWHERE, Spaces, Traits};
 
 use crate::resolve::lookup::Wanted;
 use crate::resolve::memo::Question;
@@ -18,8 +18,15 @@ impl<'a> Resolver<'a> {
                 self.either(&values)
             }
             Ty::Named(named) if named.makes.is_none() => {
+                if let Some(hit) = self.bare_call(named).map(|index| named.hits[index]) {
+                    let result = self.result(hit.decl);
+                    return self.conclude(result, &self.variables(named, hit));
+                }
                 let merges = |hit: &Hit<'a>| matches!(hit.decl.symbol().kind, Kind::Module | Kind::Interface);
-                if named.hits.len() == 1 || !named.hits.iter().any(merges) {
+                if named.hits.len() == 1
+                    || self.has(Traits::EXTENSION_FUNCTIONS)
+                    || !named.hits.iter().any(merges)
+                {
                     return self.value_of(named.hits[0], meaning);
                 }
                 // Declarations that merge: a class or function and a namespace, or two interfaces.
@@ -40,6 +47,11 @@ impl<'a> Resolver<'a> {
 
     fn value_of(&mut self, Hit { decl, bindings }: Hit<'a>, reference: Ty<'a>) -> Ty<'a> {
         let symbol = decl.symbol();
+        if symbol.is(Flags::PROTOTYPE) && matches!(symbol.kind, Kind::Class | Kind::Alias) {
+            let all = self.definitions(decl);
+            let is_sure = all[0] != decl && all.iter().all(|other| other.file.id == all[0].file.id);
+            return if is_sure { self.as_type(Ty::Instance(all[0], &[])) } else { Ty::Unknown };
+        }
         let ty = match symbol.kind {
             Kind::Function if symbol.is(Flags::GETTER) => self.result(decl),
             Kind::Function | Kind::Lambda => return reference,
@@ -47,6 +59,7 @@ impl<'a> Resolver<'a> {
             Kind::Variant => self.own_instance(self.parent(decl)),
             Kind::Module => return self.module_at(decl),
             Kind::Object => self.own_instance(decl),
+            Kind::Class if symbol.is(Flags::CONSTANT) => return Ty::Instance(decl, &[]),
             Kind::Class | Kind::Interface if decl.name().is_empty() => self.as_type(self.own_instance(decl)),
             Kind::Alias if !symbol.is(Flags::NOMINAL) => {
                 let target = self.aliased(decl);
@@ -60,14 +73,16 @@ impl<'a> Resolver<'a> {
                 let target = self.substitute(target, &all);
                 return self.as_type(target);
             }
-            Kind::Class | Kind::Interface | Kind::Alias => return self.as_type(Ty::Instance(decl, &[])),
+            Kind::Class | Kind::Interface | Kind::Alias => {
+                return self.as_type(Ty::Instance(self.whole(decl), &[]));
+            }
             Kind::TypeParameter => self.as_type(Ty::Parameter(decl)),
             Kind::Extension => {
                 let target = self.extended_type(decl);
                 self.as_type(target)
             }
             Kind::Variable | Kind::Field | Kind::Local | Kind::Parameter => self.variable(decl),
-            Kind::Import | Kind::Glob => Ty::Unknown,
+            _ => Ty::Unknown,
         };
         match (symbol.kind, bindings) {
             (Kind::Variant, []) => Ty::Instance(self.parent(decl), &[]),
@@ -83,7 +98,7 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn this(&mut self, class: Decl<'a>) -> Ty<'a> {
         match self.touch(class).symbol().kind {
             Kind::Extension => self.extended_type(class),
-            Kind::Class | Kind::Interface => Ty::Parameter(class),
+            Kind::Class | Kind::Interface => Ty::Parameter(self.whole(class)),
             _ => self.own_instance(class),
         }
     }
@@ -121,10 +136,31 @@ impl<'a> Resolver<'a> {
 
     fn expected_parameter(&mut self, parameter: Decl<'a>) -> Option<Ty<'a>> {
         let function = self.parent(parameter);
+        if parameter.symbol().is(Flags::RECEIVER) && function.file.profile().has(Traits::IMPLICIT_RECEIVERS) {
+            return match self.expected_receiver(function) {
+                Ty::Null => None,
+                Ty::Unknown => Some(Ty::Missing),
+                receiver => Some(receiver),
+            };
+        }
         let index = self.explicit_parameters(function).position(|other| other == parameter)?;
         let expected = self.expected(function)?;
-        let signature = self.signature_of(expected)?;
-        signature[..signature.len() - 1].get(index).copied().filter(|_| !parameter.symbol().is(Flags::REST))
+        let given = self.signature_of(expected).map(|parts| parts[..parts.len() - 1].get(index).copied());
+        // An unwritten parameter is the outer one of its name only where the lambda is known to take none.
+        let is_unwritten = parameter.symbol().at == NOWHERE && parameter.symbol().is(Flags::OPTIONAL);
+        if is_unwritten && matches!(given, None | Some(Some(Ty::Unknown))) {
+            return Some(Ty::Missing);
+        }
+        given?.filter(|_| !parameter.symbol().is(Flags::REST))
+    }
+
+    /// What `this` is in a lambda: `Null` if its context gives it none.
+    pub(in crate::resolve) fn expected_receiver(&mut self, lambda: Decl<'a>) -> Ty<'a> {
+        match self.expected(lambda) {
+            Some(Ty::Both([.., Ty::Tuple([receiver])])) => *receiver,
+            Some(Ty::Unknown | Ty::External(_)) => Ty::Unknown,
+            _ => Ty::Null,
+        }
     }
 
     /// What the context of a lambda, an object literal or one of its members asks for.
@@ -198,6 +234,12 @@ impl<'a> Resolver<'a> {
             if !matches!(ty, Ty::Instance(..) | Ty::Parameter(_) | Ty::Projection(..) | Ty::Both(_)) {
                 return matches!(ty, Ty::Signature(_) | Ty::Named(_)).then_some(ty);
             }
+            if let Some(name) = self.profile.call_member.filter(|_| self.has(Traits::EXTENSION_FUNCTIONS)) {
+                let wanted = Wanted { spaces: Spaces::METHOD, ..Wanted::special(self.file, name) };
+                if let own @ Ty::Named(_) = self.member(ty, wanted) {
+                    return Some(own);
+                }
+            }
             let views = self.supertypes(ty);
             if let Some(&signature) =
                 views.iter().find(|view| matches!(view, Ty::Signature(_) | Ty::Named(_)))
@@ -214,7 +256,8 @@ impl<'a> Resolver<'a> {
                     ty,
                     Wanted { spaces: Spaces::all() - Spaces::TYPE, ..Wanted::special(self.file, name) },
                 );
-                return Some(self.force(member))
+                let is_method = self.has(Traits::BARE_CALLS) && member.first_hit().is_some();
+                return Some(if is_method { member } else { self.force(member) })
                     .filter(|member| matches!(member, Ty::Signature(_) | Ty::Named(_)));
             }
             ty = self.dereferenced(ty)?;

@@ -2,6 +2,7 @@
 
 use aracne_model::{ExprId, Flags, Kind, Name, Spaces, TextId, Traits, slot};
 
+use super::parts::is_part;
 use crate::graph::{File, Key};
 use crate::resolve::prelude::PRELUDE;
 use crate::resolve::types::{Bindings, Hit, Named, Ty};
@@ -32,6 +33,22 @@ impl<'a> Wanted<'a> {
 impl<'a> Resolver<'a> {
     /// The members of `parent` that a mention can mean, in source order.
     pub(in crate::resolve) fn declared(&self, parent: Decl<'a>, wanted: Wanted<'a>) -> Few<Decl<'a>> {
+        if is_part(parent) {
+            if self.has(Traits::OPEN_CLASSES) {
+                return self.in_open_class(parent, false, wanted);
+            }
+            return self.parts(parent).into_iter().flat_map(|part| self.declared_in(part, wanted)).collect();
+        }
+        let found = self.declared_in(parent, wanted);
+        if !found.is_empty() || wanted.spaces != Spaces::METHOD || !self.has(Traits::CASE_BLIND) {
+            return found;
+        }
+        let namesakes =
+            self.all_declared(parent).filter(|decl| decl.name().eq_ignore_ascii_case(wanted.text));
+        namesakes.filter(|&decl| self.touch(decl).symbol().spaces.intersects(wanted.spaces)).collect()
+    }
+
+    pub(super) fn declared_in(&self, parent: Decl<'a>, wanted: Wanted<'a>) -> Few<Decl<'a>> {
         if self.is_foreign(parent.file) {
             self.project.record(Key::slot(parent.file.id, slot(parent.symbol().key, wanted.name)));
         }
@@ -89,12 +106,14 @@ impl<'a> Resolver<'a> {
 
     /// Of several files that declare one name in one module, keeps the nearest to `from`.
     pub(in crate::resolve) fn keep_nearest(&self, found: &mut Few<Decl<'a>>, from: &File) {
-        let shared = |decl: &&Decl<'a>| {
-            decl.file.path.split('/').zip(from.path.split('/')).take_while(|(a, b)| a == b).count()
-        };
+        let shared = |decl: &&Decl<'a>| shared_folders(decl.file, from);
         if let Some(nearest) = found.iter().rev().max_by_key(shared).map(|decl| decl.file.id) {
             found.retain(|decl| decl.file.id == nearest);
         }
+    }
+
+    pub(in crate::resolve) fn nearest_first(&self, found: &mut Few<Decl<'a>>, from: &File) {
+        found.sort_by_cached_key(|decl| std::cmp::Reverse(shared_folders(decl.file, from)));
     }
 
     /// What a mention of these declarations, all of one scope, refers to. Imports are followed.
@@ -149,6 +168,10 @@ impl<'a> Resolver<'a> {
             _ => *decl == last || (whole(last).is_some() && whole(*decl) == whole(last)),
         });
     }
+}
+
+fn shared_folders(one: &File, other: &File) -> usize {
+    one.path.split('/').zip(other.path.split('/')).take_while(|(a, b)| a == b).count()
 }
 
 pub(in crate::resolve) fn keep_if_any<T: Copy>(items: &mut Few<T>, mut test: impl FnMut(T) -> bool) {

@@ -31,7 +31,16 @@ impl<'a> Resolver<'a> {
         match object {
             Ty::Unknown | Ty::Missing => Ty::Unknown,
             Ty::Null => Ty::Null,
-            Ty::Module(module) => self.module_member(module, wanted, false),
+            Ty::Module(module) => match self.module_member(module, wanted, false) {
+                Ty::Missing if self.has(Traits::OVERLOADS) => self.foreign_function(module, wanted),
+                found => found,
+            },
+            Ty::Instance(..) | Ty::Parameter(_) | Ty::Tuple(_) if self.has(Traits::OPEN_CLASSES) => {
+                self.open_class_member(object, false, wanted)
+            }
+            Ty::Type(&class @ (Ty::Instance(..) | Ty::Parameter(_))) if self.has(Traits::OPEN_CLASSES) => {
+                self.open_class_member(class, true, wanted)
+            }
             Ty::External(external) => self.external_member(external, wanted),
             Ty::Either(alternatives) => {
                 let found: Few<Ty<'a>> = alternatives.iter().map(|&one| self.member(one, wanted)).collect();
@@ -70,10 +79,9 @@ impl<'a> Resolver<'a> {
                 let types: Few<Ty<'a>> = alternatives.iter().map(|&one| self.as_type(one)).collect();
                 self.member(self.either(&types), wanted)
             }
-            Ty::Type(&receiver) => self.type_member(Access {
-                receiver,
-                is_static: wanted.spaces != Spaces::METHOD || self.has(Traits::IMPLICIT_THIS),
-                wanted,
+            Ty::Type(&receiver) => self.companion_member(receiver, wanted).unwrap_or_else(|| {
+                let is_static = wanted.spaces != Spaces::METHOD || self.has(Traits::IMPLICIT_THIS);
+                self.member_or_accessor(Access { receiver, is_static, wanted })
             }),
             Ty::Tuple(items) if wanted.text.starts_with(|first: char| first.is_ascii_digit()) => wanted
                 .text
@@ -81,8 +89,17 @@ impl<'a> Resolver<'a> {
                 .ok()
                 .and_then(|index: usize| items.get(index).copied())
                 .unwrap_or(Ty::Unknown),
-            receiver => self.type_member(Access { receiver, is_static: false, wanted }),
+            receiver => self.member_or_accessor(Access { receiver, is_static: false, wanted }),
         }
+    }
+
+    fn member_or_accessor(&mut self, access: Access<'a>) -> Ty<'a> {
+        let found = self.type_member(access);
+        if !self.has(Traits::OVERLOADS) || !self.may_have_accessor(found, access.wanted) {
+            return found;
+        }
+        self.accessor(access.wanted, |this, wanted| this.type_member(Access { wanted, ..access }))
+            .unwrap_or(found)
     }
 
     fn member_of_function(&self, wanted: Wanted<'a>) -> Ty<'a> {
@@ -244,6 +261,13 @@ impl<'a> Resolver<'a> {
             } else if !(first.is(Flags::CONSTRUCTOR) && is_inherited) {
                 let is_hidden = |hit: &Hit<'a>| is_inherited && hit.decl.symbol().is(Flags::PRIVATE);
                 overloads.extend(hits.into_iter().filter(|hit| !is_hidden(hit)));
+                if self.has(Traits::LINKAGE) && !overloads.is_empty() {
+                    return Some(self.accessed(
+                        &overloads,
+                        access,
+                        self.is_open(self.parent(overloads[0].decl)),
+                    ));
+                }
             }
         }
         if overloads.is_empty() {
@@ -295,7 +319,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn accessed(&self, hits: &[Hit<'a>], access: Access<'a>, is_partial: bool) -> Ty<'a> {
-        let is_bound = !access.is_static || hits[0].decl.symbol().is(Flags::STATIC);
+        // Named through its own class, an extension method takes its receiver as an argument.
+        let is_extension = |hit: &Hit<'a>| hit.decl.symbol().flags.contains(Flags::STATIC | Flags::RECEIVER);
+        let is_bound =
+            (!access.is_static || hits[0].decl.symbol().is(Flags::STATIC)) && !hits.iter().any(is_extension);
         self.named(Named { is_bound, is_partial, ..self.hits(hits) })
     }
 

@@ -9,6 +9,7 @@ use crate::resolve::memo::Question;
 use crate::resolve::prelude::{ANY_DEPENDENCY, PRELUDE};
 use crate::resolve::types::{External, Form, Module, Ty};
 use crate::resolve::{Few, Resolver};
+use crate::update::offers::{folded, is_piece};
 use crate::view::{Decl, id_tokens};
 
 impl<'a> Resolver<'a> {
@@ -32,6 +33,15 @@ impl<'a> Resolver<'a> {
                     self.force(inner)
                 });
             }
+            Imported::File(path) => {
+                self.project.record(Key::path(&path));
+                let Some(file) = self.project.graph.file_at(&path).filter(|file| !file.is_stand_in()) else {
+                    return Ty::Unknown;
+                };
+                let root = self.touch(Decl::of_file(file));
+                let module = Module { path: "", key: Key::members(root.symbol_ref()), root: Some(root) };
+                return Ty::Module(self.arena.alloc(module));
+            }
             Imported::Missing(_) => return Ty::Missing,
             Imported::Unknown => return Ty::Unknown,
             Imported::Dependency(id) => (id, false),
@@ -44,6 +54,19 @@ impl<'a> Resolver<'a> {
             false => self.prelude_module(SymbolId::FILE, ANY_DEPENDENCY),
         };
         self.external(External { form: Form::Item, name, dependency: Some(id), standard, is_plain: true })
+    }
+
+    pub(in crate::resolve) fn implied_imports(&mut self, from: &'a File) -> &'a [Ty<'a>] {
+        if from.id == PRELUDE || !from.profile().has(Traits::EXTENSION_FUNCTIONS) {
+            return &[];
+        }
+        let all = self.remember(Question::ImpliedImports(from.id), |this| {
+            let site = this.touch(Decl::of_file(from)).file.site();
+            let implied = from.dialect.language.implied_imports(site, &this.project);
+            let all: Vec<Ty<'a>> = implied.into_iter().map(|one| this.imported(one)).collect();
+            Ty::Both(this.arena.alloc_slice_copy(&all))
+        });
+        if let Ty::Both(all) = all { all } else { &[] }
     }
 
     pub(in crate::resolve) fn prelude_module(&self, parent: SymbolId, name: Name) -> Option<SymbolId> {
@@ -61,6 +84,9 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn module_at(&self, root: Decl<'a>) -> Ty<'a> {
         if root.is_file() && root.file.id != PRELUDE {
             return self.module(&self.touch(root).file.placement().module);
+        }
+        if is_piece(root.symbol()) && root.file.id != PRELUDE {
+            return self.module(root.name());
         }
         Ty::Module(self.arena.alloc(Module {
             path: "",
@@ -94,6 +120,7 @@ impl<'a> Resolver<'a> {
         by_glob: bool,
     ) -> Ty<'a> {
         let found = match module.root {
+            Some(root) if self.has(Traits::LINKAGE) => return self.namespace_member(root, wanted),
             Some(root) => self
                 .remember(Question::ModuleMember(module.key, wanted.name, wanted.spaces, by_glob), |this| {
                     this.exported(root, Wanted { from: root.file, ..wanted }, by_glob)
@@ -205,9 +232,21 @@ impl<'a> Resolver<'a> {
 
     pub(in crate::resolve) fn in_package(&mut self, package: Key, wanted: Wanted<'a>) -> Ty<'a> {
         let mut found = self.offered(Key::module_member(package, wanted.name));
+        if found.is_empty() && self.has(Traits::CASE_BLIND) {
+            found = self.offered(Key::module_member(package, folded(wanted.text)));
+        }
         found.retain(|decl| self.touch(*decl).symbol().spaces.intersects(wanted.spaces));
         self.keep_built(&mut found, wanted.from);
-        self.keep_nearest(&mut found, wanted.from);
+        if self.has(Traits::OVERLOADS) && found.len() > 1 {
+            // Functions overload across the files of a package.
+            let is_function = |decl: &Decl<'a>| decl.symbol().kind == Kind::Function;
+            let (mut functions, mut others): (Few<_>, Few<_>) = found.into_iter().partition(is_function);
+            self.nearest_first(&mut functions, wanted.from);
+            self.keep_nearest(&mut others, wanted.from);
+            found = others.into_iter().chain(functions).collect();
+        } else {
+            self.keep_nearest(&mut found, wanted.from);
+        }
         match self.refer(found, &[], wanted) {
             Ty::Missing if self.package_is_open(package) => Ty::Unknown,
             found => found,

@@ -8,15 +8,24 @@ use crate::resolve::Resolver;
 use crate::resolve::memo::Question;
 use crate::resolve::prelude::PRELUDE;
 use crate::resolve::types::{External, Form, Ty};
+use crate::update::offers::is_piece;
 use crate::view::Decl;
 
 impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn lookup_name(&mut self, scope: Decl<'a>, wanted: Wanted<'a>) -> Ty<'a> {
+        if self.has(Traits::LINKAGE) {
+            return self.lookup_linked(scope, wanted);
+        }
+        if self.has(Traits::OPEN_CLASSES) {
+            return self.lookup_in_open_classes(scope, wanted);
+        }
         let mut is_certain = true;
+        let has_extension_functions = scope.file.profile().has(Traits::EXTENSION_FUNCTIONS);
         for id in scope.file.facts.ancestry(scope.id).take_while(|&id| id != SymbolId::FILE) {
             let around = self.touch(scope.at(id));
             let found = match around.symbol().kind {
                 Kind::Module => self.in_module_scope(around, wanted),
+                _ if has_extension_functions => self.in_receivers(around, scope, wanted),
                 Kind::Class | Kind::Interface if self.has(Traits::IMPLICIT_THIS) => {
                     self.implicit_member(around, wanted)
                 }
@@ -59,7 +68,7 @@ impl<'a> Resolver<'a> {
         (!earlier.is_empty()).then(|| self.refer(earlier, &[], wanted))
     }
 
-    fn implicit_member(&mut self, class: Decl<'a>, wanted: Wanted<'a>) -> Ty<'a> {
+    pub(super) fn implicit_member(&mut self, class: Decl<'a>, wanted: Wanted<'a>) -> Ty<'a> {
         let this = self.this(class);
         match self.member(this, wanted) {
             found @ Ty::Named(_) => found,
@@ -72,7 +81,14 @@ impl<'a> Resolver<'a> {
         let mut own = self.declared(module, wanted);
         own.retain(|decl| !decl.symbol().is(Flags::EXPORT_ONLY));
         let found = self.refer(own, &[], wanted);
-        if found.is_absent() { self.in_globs(module, wanted, true) } else { found }
+        if !found.is_absent() {
+            return found;
+        }
+        let is_shared = is_piece(module.symbol()) && module.file.id != PRELUDE;
+        match is_shared.then(|| self.in_package(Key::module(self.profile, module.name()), wanted)) {
+            Some(found) if found.is_known() => found,
+            _ => self.in_globs(module, wanted, true),
+        }
     }
 
     fn in_file_scope(&mut self, wanted: Wanted<'a>) -> Ty<'a> {
@@ -92,7 +108,17 @@ impl<'a> Resolver<'a> {
             }
         }
         let found = self.in_globs(root, wanted, true);
-        if found.is_known() {
+        let is_standard = found.first_hit().is_some_and(|hit| self.is_prelude(hit.decl));
+        if found.is_known() && !is_standard {
+            return found;
+        }
+        for &source in self.implied_imports(root.file) {
+            let implied = self.member(source, wanted);
+            if implied.first_hit().is_some_and(|hit| !(is_standard && self.is_prelude(hit.decl))) {
+                return implied;
+            }
+        }
+        if is_standard {
             return found;
         }
         match self.global(wanted, is_certain && found.is_absent()) {

@@ -2,6 +2,7 @@
 
 use aracne_model::{Flags, Kind, Traits};
 
+use super::parts::is_part;
 use crate::resolve::memo::Question;
 use crate::resolve::prelude::PRELUDE;
 use crate::resolve::types::{Bindings, Ty};
@@ -48,6 +49,11 @@ impl<'a> Resolver<'a> {
         receiver: Ty<'a>,
     ) -> Bindings<'a> {
         let mut pairs: Few<(Decl<'a>, Ty<'a>)> = Few::new();
+        if is_part(class) {
+            for part in self.parts(class).into_iter().filter(|&part| part != class) {
+                pairs.extend(self.type_parameters(part).zip(arguments.iter().copied()));
+            }
+        }
         for (index, parameter) in self.type_parameters(class).enumerate() {
             let argument = arguments.get(index).copied().unwrap_or(Ty::Unknown);
             let is_open =
@@ -66,13 +72,19 @@ impl<'a> Resolver<'a> {
         let mut bases = Few::new();
         match ty {
             Ty::Instance(class, arguments) => {
-                let written = self.written_bases(class);
-                let is_generic = written.iter().any(|base| base.is_generic());
-                let bindings = if is_generic { self.bindings(class, arguments, ty) } else { &[] };
-                bases.extend(written.iter().map(|&base| self.substitute(base, bindings)));
+                for part in self.parts(class) {
+                    let written = self.written_bases(part);
+                    let is_generic = written.iter().any(|base| base.is_generic());
+                    let bindings = if is_generic { self.bindings(class, arguments, ty) } else { &[] };
+                    bases.extend(written.iter().map(|&base| self.substitute(base, bindings)));
+                }
             }
             Ty::Parameter(decl) if decl.symbol().kind != Kind::TypeParameter => {
-                bases.push(self.own_instance(decl))
+                bases.push(self.own_instance(decl));
+                // What a class says that its `this` is besides.
+                if decl.symbol().ty.is_present() && decl.file.profile().has(Traits::EXTENSION_FUNCTIONS) {
+                    bases.push(self.aliased(decl));
+                }
             }
             Ty::Parameter(decl) | Ty::Projection(_, decl) => {
                 bases.extend_from_slice(self.written_bases(decl))
@@ -94,6 +106,11 @@ impl<'a> Resolver<'a> {
         as_list(self.remember(Question::Supertypes(ty), |this| {
             let all = if this.has(Traits::EMBEDDING) {
                 this.shallowest_first(ty)
+            } else if this.has(Traits::EXTENSION_FUNCTIONS) {
+                let mut all = Vec::new();
+                this.linearize(ty, &mut Vec::new(), &mut all);
+                all.reverse();
+                all
             } else {
                 this.most_derived_first(ty)
             };
@@ -120,6 +137,22 @@ impl<'a> Resolver<'a> {
         let mut all = Vec::new();
         self.visit_bases(ty, &mut Vec::new(), &mut all, &mut (MAX_SUPERTYPES * 8));
         all
+    }
+
+    /// That same order, reversed, in one visit a type: mixins have too many paths to walk them all.
+    fn linearize(&mut self, ty: Ty<'a>, seen: &mut Vec<Ty<'a>>, all: &mut Vec<Ty<'a>>) {
+        if let Some(earlier) = all.iter_mut().find(|other| is_same_class(**other, ty)) {
+            // A mixin may be inherited again with narrower arguments.
+            *earlier = self.merged(*earlier, ty).unwrap_or(ty);
+        } else if seen.len() == MAX_SUPERTYPES * 2 {
+            all.extend((!all.contains(&Ty::Unknown)).then_some(Ty::Unknown));
+        } else if !seen.iter().any(|&other| is_same_class(other, ty)) {
+            seen.push(ty);
+            for base in self.direct_bases(ty).into_iter().rev() {
+                self.linearize(base, seen, all);
+            }
+            all.push(ty);
+        }
     }
 
     fn visit_bases(

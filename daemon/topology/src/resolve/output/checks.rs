@@ -123,14 +123,19 @@ impl<'a> Writer<'a> {
         let distance = |decl: &Decl<'a>| {
             self.resolver.explicit_parameters(*decl).count().abs_diff(call.arguments().len())
         };
-        let Some(callee) = named.hits.iter().map(|hit| hit.decl).min_by_key(distance) else { return };
+        let written = named.hits.iter().map(|hit| hit.decl).filter(|decl| !decl.symbol().is(Flags::IMPLIED));
+        let Some(callee) = written.min_by_key(distance) else { return };
         let Some(misfit) = misfit(callee).filter(|&misfit| !self.may_be_spread(call, misfit)) else { return };
-        if self.checks_at(Checks::ARGUMENTS, name) && self.is_built_together(callee) {
+        if self.checks_at(Checks::ARGUMENTS, name)
+            && self.is_built_together(callee)
+            && !self.may_be_linked_otherwise(call, callee)
+            && let Some(definition) = self.resolver.definitions(callee).first()
+        {
             let reason = misfit.explain(facts, &callee.file.facts);
             self.resolution.problems.push(Problem::Arguments {
                 from: self.node_of(name),
                 expr: name,
-                callee: callee.symbol_ref(),
+                callee: definition.symbol_ref(),
                 reason,
             });
         }
@@ -140,7 +145,10 @@ impl<'a> Writer<'a> {
     /// Only written types are judged, and only against classes whose subtypes we can all see.
     fn check_argument_types(&mut self, name: ExprId, call: Call<'a>, named: &Named<'a>) {
         let (facts, hit) = (&call.file.facts, named.hits[0]);
-        if !self.resolver.has(Traits::OVERLOADS) || named.is_partial || !self.is_judged(hit.decl) {
+        // With extension functions come smart casts and implicit conversions, which we do not all follow.
+        let has_plain_types =
+            self.resolver.has(Traits::OVERLOADS) && !self.resolver.has(Traits::EXTENSION_FUNCTIONS);
+        if !has_plain_types || named.is_partial || !self.is_judged(hit.decl) {
             return;
         }
         let shape = matching(facts, call.arguments, &hit.decl.file.facts, hit.decl.id, named.is_bound);
@@ -171,7 +179,8 @@ impl<'a> Writer<'a> {
             {
                 let [given, class] = [given, class].map(|it| it.name().trim_start_matches("__"));
                 let reason = format!("with `{given}` as argument {}, but it takes `{class}`", index + 1);
-                let (from, callee) = (self.node_of(name), hit.decl.symbol_ref());
+                let Some(&definition) = self.resolver.definitions(hit.decl).first() else { return };
+                let (from, callee) = (self.node_of(name), definition.symbol_ref());
                 return self.resolution.problems.push(Problem::Arguments {
                     from,
                     expr: name,
@@ -219,7 +228,7 @@ impl<'a> Writer<'a> {
         let is_node =
             function.file.facts.node_of(function.id).is_some() || function.symbol().kind == Kind::Variant;
         has_parameters
-            && is_node
+            && (is_node || function.symbol().is(Flags::PROTOTYPE))
             && function.file.id != PRELUDE
             && whole.file.facts.error_lines.is_empty()
             && !function.symbol().is(Flags::UNCHECKED)

@@ -16,7 +16,17 @@ impl<'a> Writer<'a> {
         facts.node_around(facts.owner(expr))
     }
 
-    fn link(&mut self, expr: ExprId, role: Role, target: Decl<'a>) {
+    pub(super) fn link(&mut self, expr: ExprId, role: Role, target: Decl<'a>) {
+        if !target.symbol().is(Flags::PROTOTYPE) {
+            return self.link_exactly(expr, role, target);
+        }
+        let role = if self.is_prototype_name(expr) { Role::Imported } else { role };
+        for definition in self.resolver.definitions(target) {
+            self.link_exactly(expr, role, definition);
+        }
+    }
+
+    fn link_exactly(&mut self, expr: ExprId, role: Role, target: Decl<'a>) {
         let symbol = target.symbol();
         let is_local = symbol.is(Flags::IN_BLOCK)
             && symbol.kind != Kind::Parameter
@@ -136,8 +146,12 @@ impl<'a> Writer<'a> {
 
     fn write_mention(&mut self, id: ExprId) {
         let (expr, used) = (self.expr(id), self.uses[id.index()]);
+        if matches!(expr, Expr::Import { .. }) {
+            self.link_setting(id);
+        }
         match expr {
             Expr::Keyword { .. } => return,
+            Expr::Artifact { kind, is_sure, .. } => return self.link_artifact(id, kind, is_sure),
             Expr::Bound { symbol, .. } if self.own(symbol).symbol().kind.is_private_detail() => return,
             Expr::Import { .. } if !matches!(used, Use::ImportedBy(_)) && !self.is_start_of_path(id) => {
                 self.link_import(id);
@@ -197,12 +211,18 @@ impl<'a> Writer<'a> {
                 return named.hits.iter().for_each(|hit| self.link(id, Role::Imported, hit.decl));
             }
             _ if first.symbol().is(Flags::GETTER) => Role::Call,
+            // With arguments, it may be what the method gives that is called.
+            _ if let Some(index) = self.resolver.bare_call(named)
+                && (used != Use::Called || !named.is_ambiguous()) =>
+            {
+                return self.link(id, Role::Call, named.hits[index].decl);
+            }
             // The call links the overload that it chooses.
             Use::Called if is_function => return,
             _ if is_function && named.is_ambiguous() => return,
             _ => Role::Mention,
         };
-        self.link(id, role, first);
+        self.link(id, role, self.resolver.whole(first));
     }
 
     fn write_call(&mut self, id: ExprId, call: Call<'a>, name: Option<ExprId>) {
@@ -222,7 +242,7 @@ impl<'a> Writer<'a> {
         };
         for (index, one) in callee.alternatives().enumerate() {
             let Ty::Named(named) = one else { continue };
-            let role = if role == Role::Mention || (index == 0 && !named.is_ambiguous()) {
+            let role = if role == Role::Mention || (index == 0 && !self.resolver.is_uncertain(named)) {
                 role
             } else {
                 Role::PossibleCall
@@ -252,7 +272,8 @@ impl<'a> Writer<'a> {
         }
         // Like an operator's method, the one that runs when an instance is called is not called by name.
         if runs != named && Some(runs.file.facts.symbol_name(runs.id)) == self.resolver.profile.call_member {
-            return Some(Role::Mention);
+            let is_applied = self.resolver.has(Traits::EXTENSION_FUNCTIONS);
+            return Some(if is_applied { Role::IndirectCall } else { Role::Mention });
         }
         let is_made = matches!(callee, Ty::Named(Named { makes: Some(_), .. }));
         match symbol.kind {
@@ -263,6 +284,9 @@ impl<'a> Writer<'a> {
     }
 
     fn write_keywords(&mut self, call: Call<'a>, named: &Named<'a>) {
+        if named.hits[0].decl.symbol().is(Flags::REST_KEYWORDS) {
+            return;
+        }
         let takers = self.resolver.takers(named, named.hits[0], call);
         for (argument, taker) in call.arguments().zip(takers) {
             let is_keyword = matches!(self.expr(argument), Expr::Keyword { .. })

@@ -15,8 +15,10 @@ impl<'a> Writer<'a> {
             match symbol.kind {
                 Kind::Extension => self.write_extension(decl),
                 Kind::Class | Kind::Interface | Kind::Alias if symbol.is(Flags::NODE) => {
+                    let whole = self.resolver.whole(decl);
+                    self.relate(whole, RelationKind::ExtendedBy, decl);
                     if symbol.kind != Kind::Alias {
-                        self.write_bases(decl, decl);
+                        self.write_bases(whole, decl);
                     }
                     self.check_class(decl);
                     self.write_structural(decl);
@@ -71,7 +73,7 @@ impl<'a> Writer<'a> {
         for &base in self.resolver.written_bases(declaration) {
             let Some(base) = self.project_node(base) else { continue };
             let implements = base.symbol().kind == Kind::Interface
-                && (subject.symbol().kind != Kind::Interface || subject != declaration)
+                && (subject.symbol().kind != Kind::Interface || declaration.symbol().kind == Kind::Extension)
                 && !self.resolver.profile.traits.intersects(Traits::ONLY_INHERITS | Traits::EMBEDDING);
             self.relate(
                 subject,
