@@ -7,8 +7,23 @@ use crate::harness::{Repo, Run};
 const WORDS: &[&str] =
     &["tea", "Tea", "TEAPOT", "steam", "año", "AÑO", "milk_jug", "a+b", "42", "厨房", "(x)", "", "\t"];
 const ATOMS: &[&str] = &[
-    "tea", "Tea", "año", "milk", "[a-m]", r"\d+", r"\w+", r"\s", ".", "(te|st)", r"a\+b", r"\btea", "房",
+    "tea",
+    "Tea",
+    "año",
+    "milk",
+    "[a-m]",
+    r"\d+",
+    r"\w+",
+    r"\s",
+    ".",
+    "(te|st)",
+    r"a\+b",
+    r"\btea",
+    "房",
     "e?a",
+    r"\b\w{3}\b",
+    r"\b[A-ZÑ]+\b",
+    r"\B[año]",
 ];
 const FLAGS: &[&str] = &["", "", "-i", "-F", "-x", "-m 2", "-A 1", "-B 2", "-i -C 1"];
 

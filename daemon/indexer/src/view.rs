@@ -1,7 +1,7 @@
 //! The repository at one revision.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use aracne_model::config::Config;
@@ -14,7 +14,7 @@ use crate::recent::Recent;
 use crate::sieve::Sieve;
 use crate::source::Source;
 
-/// A larger file is not read whole, even to be searched.
+/// A larger file is not read whole.
 const MAX_READ_BYTES: u64 = 1 << 30;
 
 /// Immutable. Revisions share their structure, so a clone costs a few counters.
@@ -75,6 +75,18 @@ impl View {
         Some((source.dialect, source.content, source.extraction.clone().ok()?))
     }
 
+    fn locate(&self, path: &str) -> io::Result<PathBuf> {
+        let mut location = self.root.join(path);
+        // The walk follows no link, so only a path that it did not list as a file can lead elsewhere.
+        if !matches!(self.listing.get(path), Some(aracne_watch::Entry::File(_))) {
+            location = dunce::canonicalize(location)?;
+            if !location.starts_with(&self.root) {
+                return Err(io::Error::new(io::ErrorKind::PermissionDenied, "outside the repository"));
+            }
+        }
+        Ok(location)
+    }
+
     /// Sorted by path.
     pub fn skipped(&self) -> Vec<Skipped> {
         let skipped = self.skips.iter();
@@ -106,15 +118,11 @@ impl Sources for View {
         if let Some(bytes) = source.and_then(|source| self.recent.get(source.content)) {
             return Ok(bytes);
         }
-        let mut location = self.root.join(path);
-        // The walk follows no link, so only a path that it did not list as a file can lead elsewhere.
-        if !matches!(self.listing.get(path), Some(aracne_watch::Entry::File(_))) {
-            location = dunce::canonicalize(location)?;
-            if !location.starts_with(&self.root) {
-                return Err(io::Error::new(io::ErrorKind::PermissionDenied, "outside the repository"));
-            }
-        }
-        Ok(aracne_watch::read(&location, limit)?.bytes.into())
+        Ok(aracne_watch::read(&self.locate(path)?, limit)?.bytes.into())
+    }
+
+    fn stream(&self, path: &str) -> io::Result<Box<dyn io::Read>> {
+        Ok(Box::new(aracne_watch::stream(&self.locate(path)?)?))
     }
 
     fn real_path(&self, path: &Path) -> Option<String> {

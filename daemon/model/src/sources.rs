@@ -24,6 +24,17 @@ pub trait Sources: Sync {
     /// Any regular file inside the root, links resolved, whether or not it is indexed or ignored.
     fn read(&self, path: &str) -> io::Result<Arc<[u8]>>;
 
+    /// The same, unless it has more than `limit` bytes: that is `FileTooLarge`, and should load none.
+    fn read_up_to(&self, path: &str, limit: u64) -> io::Result<Arc<[u8]>> {
+        let bytes = self.read(path)?;
+        if bytes.len() as u64 > limit { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
+    }
+
+    /// The same files, for one who takes a piece at a time.
+    fn stream(&self, path: &str) -> io::Result<Box<dyn io::Read>> {
+        Ok(Box::new(io::Cursor::new(self.read(path)?)))
+    }
+
     /// The root-relative path of whatever is at an absolute one, links resolved. Nothing if it is absent
     /// or outside the root.
     fn real_path(&self, absolute: &std::path::Path) -> Option<String>;

@@ -59,12 +59,7 @@ pub struct Contents {
 /// and never waits on a FIFO, even one that has just taken a file's place.
 pub fn read(path: &Path, limit: u64) -> io::Result<Contents> {
     let began = SystemTime::now();
-    let file = platform::without_following(File::options().read(true)).open(path)?;
-    let metadata = file.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("not a regular file"));
-    }
-    let stamp = Stamp::of(&metadata);
+    let (file, stamp) = open(path)?;
     let mut bytes = Vec::new();
     if stamp.size <= limit {
         bytes.reserve_exact(stamp.size as usize);
@@ -75,10 +70,29 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Contents> {
     }
     let size = bytes.len() as u64;
     // Here, so that nothing which stores or shows a file ever holds a secret.
-    if path.file_name().is_some_and(|name| dotenv::is_env_file(&name.to_string_lossy())) {
+    if has_secrets(path) {
         bytes = dotenv::conceal(&bytes);
     }
     Ok(Contents { bytes, size, stamp: stamp.is_settled_at(began).then_some(stamp) })
+}
+
+/// As [`read`], a piece at a time. A file whose values must be concealed is refused.
+pub fn stream(path: &Path) -> io::Result<File> {
+    if has_secrets(path) { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(open(path)?.0) }
+}
+
+fn open(path: &Path) -> io::Result<(File, Stamp)> {
+    let file = platform::without_following(File::options().read(true)).open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() {
+        Ok((file, Stamp::of(&metadata)))
+    } else {
+        Err(io::Error::other("not a regular file"))
+    }
+}
+
+fn has_secrets(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| dotenv::is_env_file(&name.to_string_lossy()))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Decides which groups get a header: those are paid for in every later turn of an agent.
 
+use aracne_topology::Decl;
 use rustc_hash::FxHashSet;
 
 use super::{Group, Matches, RowKind, Tier};
@@ -14,7 +15,7 @@ const SMALL_ANSWER: usize = 512;
 
 impl Query<'_> {
     /// The worst tier whose groups get a header, if any do.
-    pub(super) fn headers(&self, matches: &Matches) -> Option<Tier> {
+    pub(super) fn headers(&self, matches: &Matches, is_crowded: bool) -> Option<Tier> {
         let groups = &matches.groups;
         let rows: usize = groups.iter().map(row_bytes).sum();
         let has_text = groups.iter().flat_map(|group| &group.rows).any(|row| row.kind == RowKind::Match);
@@ -23,10 +24,6 @@ impl Query<'_> {
             |tier| groups.iter().filter(|it| it.tier == tier).map(|it| self.header_bytes(it)).sum::<usize>();
         let [names, descriptions, texts] = [Tier::Name, Tier::Description, Tier::Text].map(weight);
 
-        let mut resources = FxHashSet::default();
-        let mut over_text =
-            groups.iter().filter(|it| it.tier == Tier::Text).filter_map(|it| it.resource.as_ref());
-        let is_crowded = over_text.any(|it| resources.insert(&it.id) && resources.len() > MAX_TEXT_RESOURCES);
         let whole = rows + names + descriptions + texts;
         let is_heavy = whole > SMALL_ANSWER && texts * 4 > rows;
         if !is_crowded && !is_heavy && whole <= budget {
@@ -44,6 +41,11 @@ impl Query<'_> {
                     + if resource.description.is_empty() { 0 } else { " — ".len() }
             })
     }
+}
+
+pub fn is_crowded<'g>(mut over_text: impl Iterator<Item = Decl<'g>>) -> bool {
+    let mut seen = FxHashSet::default();
+    over_text.any(|node| seen.insert((node.file.id, node.id)) && seen.len() > MAX_TEXT_RESOURCES)
 }
 
 pub fn row_bytes(group: &Group) -> usize {

@@ -3,17 +3,19 @@
 //! Invariant: every line that the pattern matches is in the answer or counted as cut, in an order that
 //! depends on the sources alone.
 //!
-//! `files` says where to look, `needle` where not to, `search` looks in one file, `rank` orders and cuts, `headers` weighs the
-//! annotations, and `render` prints the `answer`.
+//! `files` says where to look and `needle` where not to. `search` sorts one file's `lines` into declarations,
+//! `rank` orders and cuts, `headers` weighs the annotations, and `render` prints the `answer`.
 
 mod answer;
 mod declarations;
 mod files;
 mod headers;
+mod lines;
 mod needle;
 mod pattern;
 mod rank;
 mod render;
+mod screen;
 mod search;
 
 use answer::Layout;
@@ -49,6 +51,8 @@ pub struct GrepRequest {
     pub max_count: Option<u32>,
     /// The most rows in all. Absent or 0 means 200; negative means no limit.
     pub head_limit: Option<i64>,
+    /// The answer is only to be printed, so a group that can get no header need not name its resource.
+    pub is_for_print: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,8 +70,10 @@ impl Query<'_> {
         let mut scope = self.scope(request, pattern.needle.as_ref())?;
         let search = Search { query: self, request, pattern: &pattern, within: scope.within };
         search.add_sifted_out_declarations(&mut scope.paths)?;
-        let searched =
-            scope.paths.par_iter().map_init(|| search.searcher(), |it, path| search.file(it, path));
+        let searched = scope
+            .paths
+            .par_iter()
+            .map_init(|| lines::searcher(request).build(), |it, path| search.file(it, path));
         let outcomes: Vec<Outcome<'_>> = searched.filter_map(Result::transpose).collect::<Result<_, _>>()?;
 
         let (mut found, mut skipped) = (Vec::new(), Vec::new());
@@ -90,8 +96,8 @@ impl Query<'_> {
             None | Some(0) => Some(DEFAULT_ROW_LIMIT),
             Some(limit) => usize::try_from(limit).ok(),
         };
-        self.rank(&mut matches, &found, limit);
-        matches.layout.headers = self.headers(&matches);
+        let is_crowded = self.rank(&mut matches, &found, limit, request.is_for_print);
+        matches.layout.headers = self.headers(&matches, is_crowded);
         if self.written.watches_gaps() && request.mode == GrepMode::Content {
             let headed = matches.groups.iter().filter(|group| Some(group.tier) <= matches.layout.headers);
             let named = headed.filter_map(|group| self.graph.by_id(&group.resource.as_ref()?.id));

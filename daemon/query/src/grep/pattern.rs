@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use aracne_topology::{Decl, id_tokens};
 use grep_matcher::Matcher;
-use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use grep_regex::RegexMatcherBuilder;
 use regex_syntax::ParserBuilder;
 
 use super::GrepRequest;
 use super::needle::Needle;
+use super::screen::Screened;
 use crate::Error;
 
 const MAX_PATTERN_BYTES: usize = 64 * 1024;
@@ -16,7 +17,7 @@ const MAX_COMPILED_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Pattern {
-    pub matcher: RegexMatcher,
+    pub matcher: Screened,
     pub needle: Option<Needle>,
     /// It may match a name though not the line that the name stands in.
     is_anchored: bool,
@@ -61,9 +62,10 @@ impl Pattern {
         let is_anchored =
             request.whole_line || ["^", "$", "\\A", "\\z"].iter().any(|anchor| text.contains(anchor));
         let is_id_like = text.chars().all(|character| is_word(character) || ".:\\()/^$".contains(character));
+        let needle = Needle::of(&regex);
         Ok(Pattern {
-            matcher,
-            needle: Needle::of(&regex),
+            matcher: Screened::new(matcher, &regex, needle.is_some()),
+            needle,
             is_anchored,
             is_qualified: is_id_like && (text.contains('.') || text.contains("::")),
         })

@@ -5,9 +5,11 @@
 use aracne_topology::Decl;
 use rayon::prelude::*;
 
+use super::headers::is_crowded;
+use super::lines::Hit;
 use super::pattern::Pattern;
-use super::search::{FileHits, Hit, Run};
-use super::{Group, Matches, Row, RowKind};
+use super::search::{FileHits, Run};
+use super::{Group, Matches, Row, RowKind, Tier};
 use crate::{Query, Text, text};
 
 /// A longer line is cut to this many bytes around its first match.
@@ -17,11 +19,18 @@ const MIN_DECLARATION_ROWS: usize = 5;
 const UNLIMITED_DECLARATION_ROWS: usize = 50;
 
 impl<'g> Query<'g> {
-    pub(super) fn rank(&self, matches: &mut Matches, files: &[FileHits<'g>], limit: Option<usize>) {
+    /// Gives whether the text matches are in too many declarations to name them.
+    pub(super) fn rank(
+        &self,
+        matches: &mut Matches,
+        files: &[FileHits<'g>],
+        limit: Option<usize>,
+        is_for_print: bool,
+    ) -> bool {
         let mut runs: Vec<(&FileHits<'g>, &Run<'g>)> =
             files.iter().flat_map(|file| file.runs.iter().map(move |run| (file, run))).collect();
         if !matches.layout.has_context {
-            runs.sort_by_key(|(file, run)| {
+            runs.sort_by_cached_key(|(file, run)| {
                 (run.tier, file.is_test || run.node.is_some_and(Decl::is_test), run.fit)
             });
         }
@@ -44,14 +53,18 @@ impl<'g> Query<'g> {
             room = if all.len() > room { 0 } else { room - hits.len() };
             kept.extend((!hits.is_empty()).then_some((file, run, hits)));
         }
+        let is_crowded =
+            is_crowded(kept.iter().filter(|it| it.1.tier == Tier::Text).filter_map(|it| it.1.node));
+        let is_named = |run: &Run<'g>| !(is_for_print && is_crowded && run.tier == Tier::Text);
         let pattern = &matches.layout.pattern;
         let groups = kept.into_par_iter().with_min_len(256).map(|(file, run, hits)| Group {
             path: file.path.clone(),
-            resource: run.node.map(|node| self.known_summary(node)),
+            resource: run.node.filter(|_| is_named(run)).map(|node| self.known_summary(node)),
             tier: run.tier,
             rows: hits.iter().map(|hit| row(file, hit, pattern)).collect(),
         });
         matches.groups = groups.collect();
+        is_crowded
     }
 }
 

@@ -6,13 +6,17 @@ use std::sync::Arc;
 
 use aracne_model::{Flags, Outdated, SymbolId};
 use aracne_topology::{Decl, File};
-use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
+use grep_searcher::Searcher;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::lines::{self, Hit};
 use super::pattern::{Fit, Pattern};
 use super::{GrepMode, GrepRequest, RowKind, Tier};
 use crate::{Error, Query, text};
+
+/// A larger file is searched as a stream.
+const MAX_HELD_BYTES: u64 = 16 << 20;
 
 pub struct Search<'q, 'g> {
     pub query: &'q Query<'g>,
@@ -28,6 +32,7 @@ pub enum Outcome<'g> {
 
 pub struct FileHits<'g> {
     pub path: Arc<str>,
+    /// The lines that `hits` point to.
     pub bytes: Arc<[u8]>,
     pub is_binary: bool,
     pub is_test: bool,
@@ -37,15 +42,6 @@ pub struct FileHits<'g> {
     pub hits: Vec<Hit>,
     /// Divides `hits`.
     pub runs: Vec<Run<'g>>,
-}
-
-pub struct Hit {
-    pub line: u32,
-    pub kind: RowKind,
-    /// With its terminator.
-    pub bytes: Range<usize>,
-    /// The innermost node around it.
-    node: SymbolId,
 }
 
 /// Consecutive hits in one declaration, or in none.
@@ -64,18 +60,6 @@ struct Standing {
 }
 
 impl<'g> Search<'_, 'g> {
-    pub fn searcher(&self) -> Searcher {
-        let has_rows = self.request.mode == GrepMode::Content;
-        let lines = |count: u32| if has_rows { count as usize } else { 0 };
-        SearcherBuilder::new()
-            .line_number(has_rows)
-            .before_context(lines(self.request.before))
-            .after_context(lines(self.request.after))
-            .max_matches(self.request.max_count.map(u64::from))
-            .bom_sniffing(false)
-            .build()
-    }
-
     /// A file's filter knows neither written descriptions nor qualified names such as `Cart.add`.
     pub fn add_sifted_out_declarations(&self, paths: &mut Vec<Arc<str>>) -> Result<(), Error> {
         if self.pattern.needle.is_none() || self.request.mode != GrepMode::Content {
@@ -98,50 +82,68 @@ impl<'g> Search<'_, 'g> {
 
     /// Nothing if nothing in the file matches.
     pub fn file(&self, searcher: &mut Searcher, path: &Arc<str>) -> Result<Option<Outcome<'g>>, Outdated> {
-        let file = self.query.source_file(path);
-        let bytes = match file {
-            Some(file) => self.query.sources.indexed_in_passing(path, file.content)?,
-            None => match self.query.sources.read(path) {
-                Ok(bytes) => text::without_utf16(bytes),
+        let found = match self.within.map(|node| node.file).or_else(|| self.query.source_file(path)) {
+            Some(file) => {
+                let bytes = self.query.sources.indexed_in_passing(path, file.content)?;
+                Ok(self.in_bytes(searcher, path, Some(file), &bytes))
+            }
+            None => match self.query.sources.read_up_to(path, MAX_HELD_BYTES) {
+                Ok(bytes) => Ok(self.in_bytes(searcher, path, None, &text::without_utf16(bytes))),
+                Err(error) if error.kind() == io::ErrorKind::FileTooLarge => self.in_stream(path),
                 // It has vanished, or is an empty folder or a pipe.
                 Err(error) if is_no_file(&error) => return Ok(None),
-                Err(error) => return Ok(Some(Outcome::Unreadable(path.clone(), error))),
+                Err(error) => Err(error),
             },
         };
-        let mut hits = self.lines(searcher, &bytes);
+        Ok(match found {
+            Ok(found) => (found.count > 0 || !found.runs.is_empty()).then_some(Outcome::Hits(found)),
+            Err(error) => Some(Outcome::Unreadable(path.clone(), error)),
+        })
+    }
+
+    fn in_bytes(
+        &self,
+        searcher: &mut Searcher,
+        path: &Arc<str>,
+        file: Option<&'g File>,
+        bytes: &[u8],
+    ) -> FileHits<'g> {
+        let ranges: Vec<_> = match self.within {
+            Some(node) => {
+                node.spans().into_iter().map(|span| text::whole_lines(bytes, span.range())).collect()
+            }
+            None => std::iter::once(text::line_start(bytes, 0)..bytes.len()).collect(),
+        };
+        let hits = lines::in_ranges(searcher, self.pattern, bytes, &ranges);
+        let is_binary = !hits.is_empty() && text::is_binary(bytes);
+        self.sorted(path, file, bytes, hits, is_binary)
+    }
+
+    fn in_stream(&self, path: &Arc<str>) -> io::Result<FileHits<'g>> {
+        let found = lines::in_stream(self.request, self.pattern, self.query.sources.stream(path)?)?;
+        Ok(self.sorted(path, None, &found.lines, found.hits, found.is_binary))
+    }
+
+    fn sorted(
+        &self,
+        path: &Arc<str>,
+        file: Option<&'g File>,
+        bytes: &[u8],
+        mut hits: Vec<Hit>,
+        is_binary: bool,
+    ) -> FileHits<'g> {
         let count = hits.iter().filter(|hit| hit.kind == RowKind::Match).count();
-        let is_binary = count > 0 && text::is_binary(&bytes);
         let mut runs = Vec::new();
         if is_binary || self.request.mode != GrepMode::Content {
             hits = Vec::new();
         } else if let Some(file) = file {
-            runs = self.sort_into_declarations(file, &bytes, &mut hits, count);
+            runs = self.sort_into_declarations(file, bytes, &mut hits, count);
         } else if count > 0 {
             runs.push(Run { node: None, tier: Tier::Text, fit: Fit::Part, hits: 0..hits.len() });
         }
-        if count == 0 && runs.is_empty() {
-            return Ok(None);
-        }
         let is_test = file.is_some_and(|file| file.placement().is_test);
-        Ok(Some(Outcome::Hits(FileHits { path: path.clone(), bytes, is_binary, is_test, count, hits, runs })))
-    }
-
-    fn lines(&self, searcher: &mut Searcher, bytes: &[u8]) -> Vec<Hit> {
-        let mut collector = Collector { hits: Vec::new(), offset: 0, lines_before: 0 };
-        let mut search = |range: Range<usize>| {
-            (collector.offset, collector.lines_before) =
-                (range.start, text::count_line_ends(&bytes[..range.start]));
-            // Neither a slice nor the collector can fail.
-            let _ = searcher.search_slice(&self.pattern.matcher, &bytes[range], &mut collector);
-        };
-        match self.within {
-            Some(node) => {
-                node.spans().into_iter().for_each(|span| search(text::whole_lines(bytes, span.range())))
-            }
-            None => search(text::line_start(bytes, 0)..bytes.len()),
-        }
-        collector.hits.dedup_by_key(|hit| hit.bytes.start);
-        collector.hits
+        let bytes = lines::extracted(bytes, &mut hits);
+        FileHits { path: path.clone(), bytes, is_binary, is_test, count, hits, runs }
     }
 
     fn sort_into_declarations(
@@ -261,32 +263,4 @@ fn declaration_line(bytes: &[u8], node: Decl<'_>) -> Hit {
     let (start, at) = (span.start as usize, if span.contains(at) { at } else { span.start } as usize);
     let line = node.detail().start_line + text::count_line_ends(&bytes[start..at]) as u32;
     Hit { line, kind: RowKind::Declaration, bytes: text::whole_lines(bytes, at..at), node: node.id }
-}
-
-struct Collector {
-    hits: Vec<Hit>,
-    /// Where in the file the searched slice starts.
-    offset: usize,
-    lines_before: usize,
-}
-
-impl Collector {
-    fn push(&mut self, kind: RowKind, line: Option<u64>, offset: u64, length: usize) -> io::Result<bool> {
-        let (line, start) =
-            ((self.lines_before as u64 + line.unwrap_or(0)) as u32, self.offset + offset as usize);
-        self.hits.push(Hit { line, kind, bytes: start..start + length, node: SymbolId::FILE });
-        Ok(true)
-    }
-}
-
-impl Sink for Collector {
-    type Error = io::Error;
-
-    fn matched(&mut self, _: &Searcher, line: &SinkMatch<'_>) -> io::Result<bool> {
-        self.push(RowKind::Match, line.line_number(), line.absolute_byte_offset(), line.bytes().len())
-    }
-
-    fn context(&mut self, _: &Searcher, line: &SinkContext<'_>) -> io::Result<bool> {
-        self.push(RowKind::Context, line.line_number(), line.absolute_byte_offset(), line.bytes().len())
-    }
 }

@@ -29,6 +29,10 @@ pub fn grep(view: &View, request: &GrepRequest) -> Result<GrepReply, Failure> {
         after: it.after,
         max_count: it.max_count,
         head_limit: it.head_limit,
+        is_for_print: it
+            .caller
+            .as_ref()
+            .is_some_and(|it| matches!(it.form(), v1::Form::Text | v1::Form::Color)),
     };
     Ok(query(view, &it.caller).grep(&question)?.reply_to(&it.caller))
 }
