@@ -14,7 +14,7 @@ use crate::{Shared, lock};
 const LULL: Duration = Duration::from_millis(25);
 
 /// The same, while someone is waiting to hear of a save.
-const HASTY_LULL: Duration = Duration::from_millis(4);
+const HASTY_LULL: Duration = Duration::from_millis(1);
 
 /// A steady stream of writes is still applied this often.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);

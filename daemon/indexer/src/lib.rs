@@ -173,6 +173,11 @@ impl Indexer {
         Ok(self.answer())
     }
 
+    /// Gives the observer a step in which no file changes. Readers keep the last view meanwhile, and do not wait.
+    pub fn republish(&self) -> Result<(), Error> {
+        lock(&self.writer).republish()
+    }
+
     /// Compares with the disk. The changes are all since the last scan or, before any, since
     /// the stored snapshot. With `workers` 0, the configured number of threads is used.
     pub fn scan(&self, mode: ScanMode, workers: usize) -> Result<(Arc<View>, Changes), Error> {

@@ -1,7 +1,7 @@
 //! One repository's written descriptions.
 //!
-//! Every change goes the same way: into the book, onto the disk, and then through one step of the
-//! index, whose observer gives it to the next view. Only that step waits for the writer.
+//! Every change goes the same way: into the book, through one step of the index, whose observer gives it
+//! to the next view, and onto the disk.
 
 mod book;
 mod record;
@@ -42,6 +42,8 @@ struct State {
     sidecar: Watch,
     /// The count of other processes' commits that the book includes.
     loaded: Option<u64>,
+    /// How many files had been set aside as damaged by then.
+    damaged_copies: usize,
 }
 
 impl Descriptions {
@@ -141,8 +143,10 @@ impl Descriptions {
         let mut state = lock(&self.state);
         records.into_iter().for_each(|(key, record)| state.book.add(key, record));
         drop(state);
+        // Placing them is the long part, so it comes before the commit, whose events make readers wait.
+        let placed = indexer.republish();
         let saved = self.save();
-        indexer.update_file(SIDECAR)?;
+        placed.and(indexer.barrier())?;
         Ok(saved?)
     }
 
@@ -159,6 +163,10 @@ impl Descriptions {
         }
         let (rows, seen) =
             self.store.read(|records| Ok((RECORDS.all(records)?, SEEN_SIDECAR.all(records)?)))?;
+        let damaged_copies = self.store.damaged_copies();
+        if std::mem::replace(&mut state.damaged_copies, damaged_copies) < damaged_copies {
+            state.book.save_again();
+        }
         let rows = rows.into_iter().filter(|(_, record)| !record.versions.is_empty());
         state.book.load(rows.filter_map(|(row, record)| Some((Key::parse(&row)?, record))).collect());
         state.sidecar.load(seen.into_iter().next().map(|(_, hash)| hash));

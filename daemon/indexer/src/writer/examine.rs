@@ -1,5 +1,6 @@
 //! Finds out what became of some paths, reading and parsing as little as it can, on all workers.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::Arc;
@@ -28,7 +29,8 @@ pub(super) enum Finding {
 enum Plan {
     Keep,
     Found(Finding),
-    Read(&'static Dialect),
+    /// With the file's size.
+    Read(&'static Dialect, u64),
 }
 
 pub(super) struct Examiner<'a> {
@@ -48,21 +50,26 @@ impl Examiner<'_> {
         suspects: &BTreeMap<Arc<str>, Evidence>,
     ) -> Result<Vec<(Arc<str>, Finding)>, Error> {
         let plans = suspects.iter().map(|(path, &evidence)| (self.plan(path, evidence), path.clone()));
-        let plans: Vec<_> = plans.filter(|(plan, _)| !matches!(plan, Plan::Keep)).collect();
-        let reads = plans.iter().filter(|(plan, _)| matches!(plan, Plan::Read(_))).count();
+        let mut plans: Vec<_> = plans.filter(|(plan, _)| !matches!(plan, Plan::Keep)).collect();
+        plans.sort_by_key(|(plan, _)| Reverse(if let Plan::Read(_, size) = plan { *size } else { 0 }));
+        let reads = plans.iter().filter(|(plan, _)| matches!(plan, Plan::Read(..))).count();
         self.counters.expect_files(reads);
 
-        // One file a task, since their sizes differ a thousandfold.
-        let findings = plans.into_par_iter().with_max_len(1).filter_map(|(plan, path)| match plan {
+        let carry_out = |(plan, path): (Plan, Arc<str>)| match plan {
             Plan::Found(finding) => Some((path, finding)),
-            Plan::Read(dialect) if !self.counters.is_cancelled() => {
+            Plan::Read(dialect, _) if !self.counters.is_cancelled() => {
                 let finding = self.read(&path, dialect, reads < LARGE_SYNC);
                 self.counters.finish_file();
                 Some((path, finding))
             }
             _ => None,
-        });
-        let findings = findings.collect();
+        };
+        // From one queue, the largest first: sizes differ a thousandfold, and no worker should end up alone with a big one.
+        let mut findings: Vec<_> = match reads {
+            0 | 1 => plans.into_iter().filter_map(carry_out).collect(),
+            _ => plans.into_iter().par_bridge().filter_map(carry_out).collect(),
+        };
+        findings.sort_unstable_by(|one, other| one.0.cmp(&other.0));
         if self.counters.is_cancelled() {
             return Err(Error::Internal("the daemon is stopping".to_owned()));
         }
@@ -86,7 +93,7 @@ impl Examiner<'_> {
                 } else if is_vouched_for {
                     Plan::Keep
                 } else {
-                    Plan::Read(dialect)
+                    Plan::Read(dialect, stamp.size)
                 }
             }
             // Whatever its name, a link or an unreadable entry may be a folder of sources.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use aracne_model::config::{CONFIG_PATH, Config};
-use aracne_topology::Delta;
+use aracne_topology::{Answers, Delta};
 use aracne_watch::{Events, Evidence, Scope, Touched, Tree};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -108,6 +108,25 @@ impl Writer {
         }
         self.shared.behind.store(self.unsure, SeqCst);
         outcome
+    }
+
+    pub fn take_answers(&mut self, answers: Vec<(Arc<str>, Answers)>) -> Result<(), Error> {
+        self.sync(Request::Events)?;
+        let (config, listing) = (self.view.config.clone(), self.view.listing.clone());
+        let mut next = Revision::new(&self.view, config, listing, ScanMode::Incremental);
+        next.answers = answers;
+        let pool = self.pool.0.clone();
+        contain(|| pool.install(|| drop(self.publish(next)))).map_err(Error::Internal)
+    }
+
+    pub fn republish(&mut self) -> Result<(), Error> {
+        if self.unsure {
+            return self.sync(Request::Events).map(drop);
+        }
+        let (config, listing) = (self.view.config.clone(), self.view.listing.clone());
+        let (next, pool) =
+            (Revision::new(&self.view, config, listing, ScanMode::Incremental), self.pool.0.clone());
+        contain(|| drop(pool.install(|| self.publish(next)))).map_err(Error::Internal)
     }
 
     pub fn take_changes_since_scan(&mut self) -> Changes {

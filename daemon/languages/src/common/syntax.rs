@@ -137,7 +137,7 @@ impl<'s> Tree<'s> {
             if has_errors && (node.is_error() || node.is_missing()) {
                 tree.errors.push(span.start);
             }
-            if !is_punctuation && cursor.goto_first_child() {
+            if !is_punctuation && node.child_count() > 0 && cursor.goto_first_child() {
                 (parent, depth) = (index, depth + 1);
                 if depth > MAX_NESTING {
                     return Err(Skip(format!("nested more than {MAX_NESTING} levels deep")));
