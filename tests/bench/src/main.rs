@@ -2,6 +2,7 @@
 //!
 //! Every ratio is taken within one run, with its two sides measured by turns.
 
+mod editable;
 mod project;
 mod rows;
 mod service;

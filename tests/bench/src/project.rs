@@ -27,11 +27,16 @@ impl SourceFile {
     pub fn lines(&self) -> usize {
         self.bytes.iter().filter(|&&byte| byte == b'\n').count()
     }
+
+    /// What starts a comment of one line.
+    pub fn comment(&self) -> &'static str {
+        self.dialect.language.profile().lexicon.line_comments[0]
+    }
 }
 
 pub struct Project {
     pub root: PathBuf,
-    /// What the daemon indexed.
+    /// The code that the daemon indexed.
     pub files: Vec<SourceFile>,
     /// Every function and method, sorted by ID.
     pub functions: Vec<Resource>,
@@ -40,25 +45,53 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn copy(original: &Path) -> Result<Self> {
+    pub fn empty() -> Result<Self> {
         let home = tempfile::tempdir()?;
         let root = home.path().canonicalize()?.join("project");
-        output(Command::new("cp").arg("-a").arg(original.join(".")).arg(&root))?;
+        fs::create_dir_all(root.join(".aracne"))?;
         let arac = env::current_exe()?.with_file_name("arac");
-        let mut project = Self { root, files: Vec::new(), functions: Vec::new(), arac, home };
-        thread::sleep(SETTLING);
-        project.run(&["scan"])?;
+        Ok(Self { root, files: Vec::new(), functions: Vec::new(), arac, home })
+    }
 
-        let mut service = project.service()?;
-        project.functions = service.resources(&["function", "method"])?;
-        ensure!(!project.functions.is_empty(), "no function was indexed");
+    pub fn copy(original: &Path) -> Result<Self> {
+        let mut project = Self::empty()?;
+        output(Command::new("cp").arg("-a").arg(original.join(".")).arg(&project.root))?;
+        thread::sleep(SETTLING);
+        project.learn()?;
+        Ok(project)
+    }
+
+    /// Fills in `files` and `functions`.
+    pub fn learn(&mut self) -> Result<()> {
+        let mut service = self.service()?;
+        self.functions = service.resources(&["function", "method"])?;
+        ensure!(!self.functions.is_empty(), "no function was indexed");
         for file in service.resources(&["file"])? {
             let dialect =
                 aracne_languages::classify(&file.path).context("an indexed file has no language")?;
-            let bytes = fs::read(project.root.join(&file.path))?;
-            project.files.push(SourceFile { path: file.path, dialect, bytes });
+            if !dialect.is_manifest {
+                let bytes = fs::read(self.root.join(&file.path))?;
+                self.files.push(SourceFile { path: file.path, dialect, bytes });
+            }
         }
-        Ok(project)
+        Ok(())
+    }
+
+    pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        let location = self.root.join(path);
+        fs::create_dir_all(location.parent().context("a file has a folder")?)?;
+        Ok(fs::write(location, bytes)?)
+    }
+
+    pub fn git(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let identity = ["-c", "user.name=bench", "-c", "user.email=bench@localhost", "-c", "gc.auto=0"];
+        output(self.command("git", &identity).args(arguments))
+    }
+
+    /// Makes it a git repository with one commit, on `main`.
+    pub fn commit_all(&self) -> Result<()> {
+        let lines = [&["init", "-qb", "main"][..], &["add", "-Af", ":!.aracne"], &["commit", "-qm", "Start"]];
+        lines.into_iter().try_for_each(|line| self.git(line).map(drop))
     }
 
     /// A program to run in the project.

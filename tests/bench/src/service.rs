@@ -1,12 +1,15 @@
 //! Blocking calls to a running daemon, over one connection.
 
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use aracne_client::channel::{self, Client};
 use aracne_proto::lock::Record;
 use aracne_proto::v1::{Caller, Form, ListResourcesRequest, PingRequest, ReadRequest, Resource};
 use tokio::runtime::{Builder, Runtime};
+
+use crate::project::output;
 
 pub struct Service {
     pub pid: u32,
@@ -22,6 +25,11 @@ impl Service {
             channel::open(aracne_proto::platform::connect(&record.socket).await?).await
         })?;
         Ok(Self { pid: record.pid, client, runtime })
+    }
+
+    pub fn resident_megabytes(&self) -> Result<f64> {
+        let kibibytes = output(Command::new("ps").args(["-o", "rss=", "-p", &self.pid.to_string()]))?;
+        Ok(String::from_utf8(kibibytes)?.trim().parse::<f64>()? * 1024.0 / 1e6)
     }
 
     pub fn ping(&mut self) -> Result<()> {

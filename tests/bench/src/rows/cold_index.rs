@@ -12,5 +12,5 @@ pub fn measure(project: &Project) -> Result<Vec<Figure>> {
         let bare = project.bare_parse()?;
         Ok((project.first_answer()?, bare))
     })?;
-    Ok(vec![Figure::ratio("Cold index ÷ a bare parse, on all cores", &samples, 2.0)])
+    Ok(vec![Figure::ratio("Cold index ÷ a bare parse, on all cores", &samples, 1.5)])
 }

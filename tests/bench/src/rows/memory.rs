@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::project::{Project, output};
+use crate::project::Project;
 use crate::table::Figure;
 
-const QUIET: Duration = Duration::from_secs(3);
+pub const QUIET: Duration = Duration::from_secs(3);
 
 pub fn measure(project: &Project) -> Result<Vec<Figure>> {
     project.stop_and_delete_index()?;
@@ -19,8 +19,7 @@ pub fn measure(project: &Project) -> Result<Vec<Figure>> {
     project.arac(&["grep", "error"]).output()?;
     thread::sleep(QUIET);
 
-    let kibibytes = output(&mut project.command("ps", &["-o", "rss=", "-p", &service.pid.to_string()]))?;
-    let resident = String::from_utf8(kibibytes)?.trim().parse::<f64>()? * 1024.0 / 1e6;
+    let resident = service.resident_megabytes()?;
     let allowed = 40.0 + 5.0 * project.bytes() as f64 / 1e6;
     Ok(vec![Figure {
         measure: "Resident memory when idle".to_owned(),

@@ -1,5 +1,6 @@
 //! One file a measure. Each gives the same figures for every project, and leaves its files as they were.
 
+mod branch_switch;
 mod bytes;
 mod calls;
 mod changes;
@@ -7,10 +8,12 @@ mod cold_index;
 mod descriptions;
 mod grep;
 mod hook;
+mod idle;
 mod impact;
 mod map;
 mod mcp_read;
 mod memory;
+mod peers;
 mod process_read;
 mod refs;
 mod restart;
@@ -18,6 +21,8 @@ mod save_read;
 mod search_quality;
 mod search_speed;
 mod signature_warnings;
+mod stress;
+mod tenfold;
 mod warm_read;
 mod whole_graph;
 mod worktree;
@@ -37,6 +42,11 @@ pub const ROWS: &[(&str, Measure)] = &[
     ("save-read", save_read::measure),
     ("changes", changes::measure),
     ("cold-index", cold_index::measure),
+    ("peers", peers::measure),
+    ("tenfold", tenfold::measure),
+    ("branch-switch", branch_switch::measure),
+    ("stress", stress::measure),
+    ("idle", idle::measure),
     ("signature-warnings", signature_warnings::measure),
     ("restart", restart::measure),
     ("worktree", worktree::measure),

@@ -4,23 +4,16 @@ use std::fs;
 
 use anyhow::Result;
 
-use crate::project::{Project, output};
+use crate::project::Project;
 use crate::table::Figure;
 use crate::timing::{Samples, time};
 
 pub fn measure(project: &Project) -> Result<Vec<Figure>> {
     let second = tempfile::tempdir()?;
     let root = second.path().join("second").display().to_string();
-    let identity = ["-c", "user.name=bench", "-c", "user.email=bench@localhost", "-c", "gc.auto=0"];
     project.stop()?;
-    for line in [
-        &["init", "-q"][..],
-        &["add", "-Af", ":!.aracne"],
-        &["commit", "-qm", "Start"],
-        &["worktree", "add", "-q", &root],
-    ] {
-        output(project.command("git", &identity).args(line))?;
-    }
+    project.commit_all()?;
+    project.git(&["worktree", "add", "-q", &root])?;
     let first_answer = || -> Result<_> {
         let taken = time(|| project.run(&["read", &project.functions[0].id, "--root", &root]));
         project.run(&["daemon", "stop", "--root", &root])?;
