@@ -48,6 +48,5 @@ function hear(news: News): void {
 document.body.append(bar.element, sidebar.element, map.element, rules.element, settings.element, help);
 model.start();
 bar.show();
-map.start();
 onSystemThemeChange(recolour);
 listenForKeys(model, map, { ...actions, search: () => bar.search.focus() });

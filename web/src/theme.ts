@@ -63,9 +63,17 @@ export function channels(colour: string): number[] {
 
 /** `share` of `colour`, and the rest of `base`. */
 export function mix(colour: string, base: string, share: number): string {
+  const key = `${colour} ${base} ${share}`;
+  const known = mixtures.get(key);
+  if (known) return known;
   const rest = channels(base);
   const mixed = channels(colour).map((it, index) =>
     Math.round(it * share + (rest[index] ?? 0) * (1 - share)),
   );
-  return `#${mixed.map((it) => it.toString(16).padStart(2, "0")).join("")}`;
+  const spelled = `#${mixed.map((it) => it.toString(16).padStart(2, "0")).join("")}`;
+  mixtures.set(key, spelled);
+  return spelled;
 }
+
+/** A few dozen serve thousands of dots. */
+const mixtures = new Map<string, string>();

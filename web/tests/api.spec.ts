@@ -56,6 +56,14 @@ test("each view has its own nodes and edges, and takes filters", async ({ repo }
   }
 });
 
+test("a dependency that only tests use is shown with the tests", async ({ repo }) => {
+  const [code, check] = ["import yaml\n", "import pytest\nimport yaml\n"];
+  await repo.write({ "app.py": code, "tests/test_app.py": check }).serve();
+  const shown = async (query: string): Promise<string[]> =>
+    ids((await repo.api<GraphReply>(`graph?kind=dependency${query}`)).nodes);
+  expect([await shown(""), await shown("&tests=true")]).toEqual([["yaml"], ["pytest", "yaml"]]);
+});
+
 test("a neighbourhood goes as deep as asked, in the direction asked", async ({ repo }) => {
   await repo.write(SHOP).serve();
   const around = async (query: string): Promise<string[]> =>

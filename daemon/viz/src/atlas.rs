@@ -108,7 +108,14 @@ impl Edge {
         use EdgeKind::*;
         let holds = matches!(
             self.kind,
-            HasFile | HasFunction | HasStruct | HasClass | HasInterface | HasNamedType | HasExtvar
+            HasFile
+                | HasFunction
+                | HasStruct
+                | HasClass
+                | HasInterface
+                | HasNamedType
+                | HasExtvar
+                | HasResource
         );
         !holds && !matches!(self.kind, ImplementedBy | InheritedBy)
     }
@@ -124,7 +131,7 @@ impl Atlas {
     fn of(analysis: &Analysis) -> Atlas {
         let (graph, centrality) = (analysis.query.graph, analysis.centrality());
         let (mut nodes, mut sheets) = (Vec::new(), Vec::new());
-        let files = graph.sources();
+        let files = graph.resource_files();
         for &file in &files {
             let first = nodes.len();
             nodes.extend(file.facts.nodes().map(|id| Decl { file, id }).map(|decl| Node {
@@ -169,9 +176,12 @@ impl Atlas {
         });
         self.edges = edges.collect();
         for edge in self.edges.iter().filter(|edge| edge.is_use() && !edge.is_possible) {
-            let language = self.nodes[edge.from].language;
+            let Node { language, is_test, .. } = self.nodes[edge.from];
             self.nodes[edge.from].out_degree += 1;
             let target = &mut self.nodes[edge.to];
+            if target.kind == ResourceKind::Dependency {
+                target.is_test = is_test && (target.is_test || target.in_degree == 0);
+            }
             target.in_degree += 1;
             if target.language.is_empty() {
                 target.language = language;

@@ -2,10 +2,10 @@
 
 import type { GraphReply, MapNode, Spot } from "../api.ts";
 import { holdsFiles, isType, lastOf, type Place, parentOf } from "../place.ts";
-import { caller } from "../worker.ts";
+import { breathe, caller } from "../worker.ts";
 import { alongCurve, between, type Circle, distance } from "./geometry.ts";
 import type { Layout, LayoutRequest } from "./layout.ts";
-import type { Trail } from "./regions.ts";
+import { MOST_LINKED, type Trail } from "./regions.ts";
 
 export interface Region extends Circle {
   key: Trail;
@@ -68,6 +68,7 @@ export async function chartOf(
   aspect: number,
   earlier?: Layout,
 ): Promise<Chart> {
+  await breathe();
   const isOneFile = reply.nodes.some(
     (node) => node.path === place.path && node.starts_at > 0 && node.kind !== "file",
   );
@@ -101,17 +102,12 @@ export async function chartOf(
     edges.map(({ source, target, weight }) => ({ from: dots.get(source), to: dots.get(target), weight })),
   );
   for (const link of links) for (const end of [link.from, link.to]) end.links.push(link);
+  await breathe();
   const shown = [...regions.values()].filter((region) => region.dots.length > 0);
   const isFew = links.length <= FEW_LINKS;
-  return {
-    reply,
-    layout,
-    dots,
-    regions: shown,
-    links,
-    keyLinks: isFew ? links : backbone([...dots.values()]),
-    ribbons: isFew ? [] : ribbonsOf(links, shown),
-  };
+  const [keyLinks, ribbons] = isFew ? [links, []] : [backbone([...dots.values()]), ribbonsOf(links, shown)];
+  await breathe();
+  return { reply, layout, dots, regions: shown, links, keyLinks, ribbons };
 }
 
 function ownerOf(node: MapNode): string | undefined {
@@ -173,7 +169,7 @@ function joined<End>(parts: Link<End | undefined>[]): Link<End>[] {
 function backbone(dots: Dot[]): Link[] {
   const strength = (link: Link): number => Math.sqrt(link.weight) / distance(link.from, link.to);
   const strongest = dots
-    .filter((dot) => dots.length <= 600 || !dot.isSpeck)
+    .filter((dot) => dots.length <= MOST_LINKED || !dot.isSpeck)
     .flatMap((dot) => {
       const inner = dot.links.filter((link) => link.from.region === link.to.region);
       const ranked = inner.sort((one, other) => strength(other) - strength(one));

@@ -18,7 +18,9 @@ export class Labels {
 
   avoid(obstacle: Box | Circle): void {
     const box = "r" in obstacle ? boxAt(obstacle, obstacle.r, obstacle.r) : obstacle;
-    for (const cell of this.cellsOf(box)) this.taken.set(cell, [...(this.taken.get(cell) ?? []), obstacle]);
+    for (const cell of this.cellsOf(box)) {
+      if (!this.taken.get(cell)?.push(obstacle)) this.taken.set(cell, [obstacle]);
+    }
   }
 
   /** Beside a dot: below it if there is room. */

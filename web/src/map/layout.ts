@@ -5,7 +5,7 @@
 import { forceCollide, forceLink, forceSimulation, forceX, forceY } from "d3-force";
 import { packEnclose, packSiblings } from "d3-hierarchy";
 import { boxAround, type Circle, distance, type Point } from "./geometry.ts";
-import { chooseRegions, regionOf, type Trail } from "./regions.ts";
+import { chooseRegions, MOST_LINKED, regionOf, type Trail } from "./regions.ts";
 
 export interface LayoutRequest {
   /** The most important first. */
@@ -57,7 +57,7 @@ export function layOut({ nodes, links, aspect, earlier }: LayoutRequest): Layout
     inside,
     x: 0,
     y: 0,
-    r: arrange(inside, links),
+    r: arrange(inside, nodes.length <= MOST_LINKED ? links : undefined),
   }));
   regions.sort((one, other) => other.r - one.r);
   const indices = new Map(regions.flatMap((region, index) => region.inside.map((cell) => [cell.id, index])));
@@ -80,9 +80,9 @@ export function layOut({ nodes, links, aspect, earlier }: LayoutRequest): Layout
 }
 
 /** Arranges one region's cells about the origin, linked ones near each other. Returns its radius. */
-function arrange(cells: Cell[], links: LayoutRequest["links"]): number {
+function arrange(cells: Cell[], links: LayoutRequest["links"] | undefined): number {
   packSiblings(cells.sort((one, other) => other.r - one.r));
-  if (cells.length > 7 && cells.length <= MOST_SIMULATED) {
+  if (links && cells.length > 7 && cells.length <= MOST_SIMULATED) {
     const ids = new Set(cells.map((cell) => cell.id));
     const inner = links
       .filter((link) => ids.has(link.source) && ids.has(link.target))

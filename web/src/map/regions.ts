@@ -5,6 +5,9 @@ const MOST_REGIONS = 14;
 /** A node's way down the tree. Each step ends in a slash, so a region's key is a prefix of its members'. */
 export type Trail = string;
 
+/** In a larger graph the specks' links are not drawn, and so need not be short. */
+export const MOST_LINKED = 600;
+
 export function chooseRegions(trails: Trail[]): Trail[] {
   const fewest = Math.max(trails.length > 30 ? 3 : 2, Math.round(trails.length / 70));
   const roomy = Math.max(9, trails.length / 6);

@@ -4,6 +4,7 @@
 import { createEdgeCurveProgram } from "@sigma/edge-curve";
 import Graph from "graphology";
 import Sigma from "sigma";
+import { EdgeLineProgram, NodePointProgram } from "sigma/rendering";
 import { h } from "../dom.ts";
 import { channels } from "../theme.ts";
 import type { Chart, Dot } from "./chart.ts";
@@ -27,6 +28,10 @@ const FEATHER = 0.9;
 const LARGEST_SCALE = 1.7;
 /** A curve costs its whole bounding box in pixels, so more edges than this are drawn straight. */
 const MOST_CURVES = 700;
+/** With no graphics card each circle is a call of its own. Past this many, specks are drawn as points. */
+const MOST_CIRCLES = 400;
+/** For the same reason, straight edges under this opacity are hairlines. */
+const FAINT = 0.3;
 
 export class Stage {
   private readonly sigma: Sigma;
@@ -47,7 +52,8 @@ export class Stage {
       widenessToThicknessRatio: 2.6,
     } as const;
     this.sigma = new Sigma(new Graph(), container, {
-      edgeProgramClasses: { curve: createEdgeCurveProgram({ arrowHead }) },
+      nodeProgramClasses: { point: NodePointProgram },
+      edgeProgramClasses: { arrow: createEdgeCurveProgram({ arrowHead }), hairline: EdgeLineProgram },
       renderLabels: false,
       defaultDrawNodeHover: () => {},
       allowInvalidContainer: true,
@@ -59,6 +65,10 @@ export class Stage {
       zoomingRatio: 1.4,
       zoomToSizeRatioFunction: (ratio) => (ratio > 1 ? ratio : ratio ** 0.55),
     });
+    // They stay empty, and each would cost a pass over the screen.
+    const { edgeLabels, labels, hovers, hoverNodes } = this.sigma.getCanvases();
+    for (const unused of [edgeLabels, labels, hovers, hoverNodes])
+      unused?.style.setProperty("display", "none");
     container.prepend(this.canvases.below);
     container.append(this.canvases.above);
     this.sigma.on("afterRender", () => this.paintScenery());
@@ -90,16 +100,18 @@ export class Stage {
     const graph = new Graph({ multi: true });
     for (const [id, dot] of chart.dots) {
       graph.addNode(id, {
+        type: dot.isSpeck && chart.dots.size > MOST_CIRCLES ? "point" : "circle",
         x: dot.x,
         y: -dot.y,
         size: Math.max(1.6, dot.r * this.scale),
         color: colourOf(look, dot),
       });
     }
-    const type = look.strokes.length > MOST_CURVES ? "line" : "curve";
+    const isDense = look.strokes.length > MOST_CURVES;
     for (const { from, to, colour, opacity, width } of look.strokes) {
       // Sigma blends premultiplied colours.
       const color = `rgba(${channels(colour).map((it) => Math.round(it * opacity))},${opacity})`;
+      const type = !isDense ? "arrow" : opacity < FAINT ? "hairline" : "line";
       graph.addEdge(from.node.id, to.node.id, { type, color, size: width + FEATHER, curvature: EDGE_BEND });
     }
     this.sigma.setGraph(graph);

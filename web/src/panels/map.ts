@@ -8,6 +8,7 @@ import { Stage } from "../map/stage.ts";
 import type { Model, News } from "../model.ts";
 import { inside, lastOf } from "../place.ts";
 import { currentTheme } from "../theme.ts";
+import { breathe } from "../worker.ts";
 
 /** How many nodes Tab steps through. Search reaches the rest. */
 const MOST_STOPS = 300;
@@ -29,6 +30,8 @@ export class MapPanel {
   private readonly zoom: HTMLElement;
   private readonly model: Model;
   private readonly inspector: HTMLElement;
+  private started: Promise<void> | undefined;
+  private lacksWebGl = false;
   private hovered = "";
   private region: Region | undefined;
 
@@ -51,8 +54,8 @@ export class MapPanel {
     return width / Math.max(this.surface.clientHeight - 60, 1);
   }
 
-  /** Once the element is in the page. */
-  start(): void {
+  /** Compiling shaders blocks the page, so this waits until the daemon has been asked something. */
+  private start(): void {
     try {
       this.stage = new Stage(this.surface, {
         hovered: (id) => this.hover(id),
@@ -62,19 +65,21 @@ export class MapPanel {
       });
     } catch (error) {
       console.warn(error);
+      this.lacksWebGl = true;
     }
     this.showMessage();
   }
 
   hear(news: News): void {
     const { chart, place, isLoading } = this.model;
+    this.started ??= breathe().then(() => this.start());
     if (news === "place" || news === "summary") this.showTrail();
     this.showMessage();
     if (!chart) return;
     if (news === "view" || news === "live") {
       this.region = undefined;
       if (news === "view") this.hovered = "";
-      this.showStops(chart);
+      void breathe().then(() => this.showStops(chart));
     }
     if (news === "reveal") {
       const dot = chart.dots.get(place.node);
@@ -195,7 +200,7 @@ export class MapPanel {
 
   private showMessage(): void {
     const { trouble, summary, chart, isLoading } = this.model;
-    const failure = trouble.connection || trouble.view || (this.stage ? "" : NO_WEBGL);
+    const failure = trouble.connection || trouble.view || (this.lacksWebGl ? NO_WEBGL : "");
     let text = failure;
     if (text === "" && !summary) text = "Indexing…";
     else if (text === "" && summary?.node_count === 0) text = NO_SOURCES;
