@@ -121,7 +121,9 @@ impl Repo {
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         for (name, _) in env::vars_os() {
-            if ["ARACNE_", "XDG_", "GIT_", "NO_COLOR"].iter().any(|it| name.to_string_lossy().starts_with(it))
+            if ["ARACNE_", "XDG_", "GIT_", "CARGO_BUILD_", "NO_COLOR"]
+                .iter()
+                .any(|it| name.to_string_lossy().starts_with(it))
             {
                 command.env_remove(name);
             }
