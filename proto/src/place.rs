@@ -71,10 +71,13 @@ impl Place {
         if !self.state.ends_with(STATE_FOLDER) {
             return Ok(());
         }
-        match fs::File::create_new(self.state.join(".gitignore")) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-            file => file?.write_all(GITIGNORE.as_bytes()),
+        let path = self.state.join(".gitignore");
+        // An empty one is what a kill or a full disk left of an earlier attempt.
+        if fs::symlink_metadata(&path).is_ok_and(|found| !found.is_file() || found.len() > 0) {
+            return Ok(());
         }
+        let mut file = platform::open_own_file(fs::File::options().write(true).create(true), &path)?;
+        file.write_all(GITIGNORE.as_bytes())
     }
 
     pub fn index_file(&self) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use std::{fs, thread};
 
-use crate::edit::{edit, replacing};
+use crate::edit::replacing;
 use crate::harness::Repo;
 
 #[test]
@@ -21,27 +21,6 @@ fn edits_to_one_file_at_once_all_land() {
     });
     assert_eq!(repo.read("a.py"), lines("new"));
     assert_eq!(repo.run("undo --list").stdout().lines().count(), 8);
-}
-
-#[cfg(unix)]
-#[test]
-fn a_folder_that_cannot_be_written_leaves_every_file_as_it_was() {
-    use std::os::unix::fs::PermissionsExt;
-
-    let repo = Repo::with([("a.txt", "old"), ("locked/b.txt", "old")]);
-    let set_mode = |mode| fs::set_permissions(repo.path("locked"), fs::Permissions::from_mode(mode)).unwrap();
-    set_mode(0o555);
-    // Root may write anywhere.
-    let is_enforced = fs::write(repo.path("locked/probe"), "").is_err();
-    let run = crate::edit::batch(
-        &repo,
-        &[replacing("a.txt", "old", "new"), replacing("locked/b.txt", "old", "new")],
-    );
-    set_mode(0o755);
-
-    run.exits(is_enforced.into());
-    assert_eq!([repo.read("a.txt"), repo.read("locked/b.txt")], [if is_enforced { "old" } else { "new" }; 2]);
-    edit(&repo, "a.txt", &repo.read("a.txt"), "newer").succeeds();
 }
 
 #[cfg(unix)]

@@ -265,6 +265,29 @@ fn readers_never_see_a_finished_write_undone(repo: &Repo) {
     });
 }
 
+#[test]
+fn editing_only_a_tsconfig_resolves_its_projects_imports_again() {
+    let mapping =
+        |folder| format!("// Ours.\n{{\"compilerOptions\": {{\"paths\": {{\"~/*\": [\"./{folder}/*\"]}}}}}}");
+    let repo = Repo::named("repo");
+    for project in ["web", "api"] {
+        repo.write(format!("{project}/tsconfig.json"), mapping("src")).write(
+            format!("{project}/main.ts"),
+            "import { hum } from '~/bee';\nexport function sing() { hum(); }",
+        );
+        ["src", "lib"]
+            .iter()
+            .for_each(|it| _ = repo.write(format!("{project}/{it}/bee.ts"), "export function hum() {}"));
+    }
+    assert!(calls(&repo, "web/main.sing", "web/src/bee.hum"));
+
+    repo.write("web/tsconfig.json", mapping("lib"));
+    assert!(
+        calls(&repo, "web/main.sing", "web/lib/bee.hum") && !calls(&repo, "web/main.sing", "web/src/bee.hum")
+    );
+    assert!(calls(&repo, "api/main.sing", "api/src/bee.hum"));
+}
+
 #[cfg(target_os = "linux")]
 mod degraded {
     use super::*;
@@ -287,6 +310,25 @@ mod degraded {
                 repo.write(format!("{number}/pot.py"), "def boil(): return 2\n");
                 repo.run(&format!("read {number}/pot.boil")).shows("return 2");
             }
+        }
+    }
+
+    #[test]
+    fn when_the_kernel_itself_refuses_a_watch_the_disk_is_asked() {
+        for watcher in WATCHERS {
+            let repo =
+                Repo::with((0..8).map(|number| (format!("{number}/pot.py"), "def boil(): return 1\n")));
+            // strace counts for each thread.
+            repo.configure(&format!(r#"{{"scan": {{"workers": 1}}, "daemon": {{"watcher": "{watcher}"}}}}"#));
+            let mut strace = repo.program("strace");
+            strace.args(["-f", "-o", "/dev/null", "-e", "inject=inotify_add_watch:error=ENOSPC:when=6+"]);
+            let mut daemon = strace.arg(crate::harness::ARACD).spawn().unwrap();
+            eventually("the daemon listens", || repo.run("daemon status").code() == Some(0));
+
+            repo.run("status").shows("degraded").shows("watches ran out");
+            repo.write("5/pot.py", "def boil(): return 2\n").run("read 5/pot.boil").shows("return 2");
+            repo.run("daemon stop").succeeds();
+            daemon.wait().unwrap();
         }
     }
 

@@ -1,4 +1,4 @@
-//! `state.redb` as earlier releases wrote it, and as a disk may leave it.
+//! `state.redb` as earlier releases wrote it.
 
 use std::fs;
 use std::io::Read;
@@ -32,11 +32,15 @@ fn make_the_fixture() {
     packed.finish().unwrap();
 }
 
+pub fn unpacked(packed: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    flate2::read::GzDecoder::new(packed).read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
 fn with_state(packed: &[u8]) -> Repo {
-    let mut state = Vec::new();
-    flate2::read::GzDecoder::new(packed).read_to_end(&mut state).unwrap();
     let repo = Repo::with([("oven.py", AFTER), ("cook.py", COOK)]);
-    repo.write(STATE, state);
+    repo.write(STATE, unpacked(packed));
     repo
 }
 
@@ -65,12 +69,4 @@ fn format_1_still_gives_its_ledger() {
     let repo = with_state(include_bytes!("stored/state-1-ledger.redb.gz"));
     repo.run("ledger list").shows(r#"test {"command":"pytest","passed":false}"#);
     repo.run("verify --only tests").exits(1).shows("the tests that ran since then failed\n  oven.py");
-}
-
-#[test]
-fn a_damaged_file_is_set_aside_with_a_message() {
-    let repo = Repo::with([("oven.py", BEFORE), (STATE, "not a database at all")]);
-    edit(&repo, "oven.py", "int", "str").succeeds().complains("state.damaged-1.redb");
-    assert_eq!(repo.read(".aracne/state.damaged-1.redb"), "not a database at all");
-    repo.run("undo").succeeds().is_quiet();
 }

@@ -20,7 +20,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 pub use files::json::{Document as JsonDocument, Entry as JsonEntry};
-pub use files::stage::{Change, Stage};
+pub use files::stage::{Change, Stage, write_whole};
 pub use hosts::{DESCRIBER, Host};
 pub use site::{Site, is_home, load_config, on_path, program_beside};
 

@@ -1,7 +1,7 @@
 //! Where a setup goes: one repository, or the user's own folders.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
 
 use aracne_model::config::{CONFIG_PATH, Config};
 
@@ -71,11 +71,8 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
 
 pub fn load_config(root: &Path) -> Result<Config> {
     let path = root.join(CONFIG_PATH);
-    match fs::read(&path) {
-        Ok(bytes) => parse_config(&bytes),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Config::default()),
-        Err(error) => Err(Error::in_file(&path)(error)),
-    }
+    let bytes = crate::files::stage::read(&path).map_err(Error::in_file(&path))?;
+    bytes.map_or_else(|| Ok(Config::default()), |bytes| parse_config(&bytes))
 }
 
 pub(crate) fn parse_config(bytes: &[u8]) -> Result<Config> {

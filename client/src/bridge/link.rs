@@ -13,7 +13,7 @@ use tonic::{Code, Response};
 
 use crate::error::{Error, Result};
 use crate::session::channel::Client;
-use crate::session::{ATTEMPTS, Session, is_lost, waiting};
+use crate::session::{ATTEMPTS, Session, damage, is_lost, waiting};
 
 pub struct Link {
     /// Locked only to get a connection, never during a call.
@@ -78,7 +78,11 @@ impl Link {
             let sent = self.send(if_lost, async |daemon| daemon.call_tool(request.clone()).await).await;
             match sent.map_err(Refusal::Failed)? {
                 Ok(reply) if reply.needs_may_write && !request.may_write => request.may_write = true,
-                Ok(reply) => return Ok(reply),
+                Ok(mut reply) => {
+                    let notice = damage::take_notice(&self.session.lock().await.place);
+                    reply.text.insert_str(0, &notice.unwrap_or_default());
+                    return Ok(reply);
+                }
                 Err(status) if status.code() == Code::NotFound => return Err(Refusal::UnknownTool),
                 Err(status) => return Err(Refusal::Failed(status.into())),
             }

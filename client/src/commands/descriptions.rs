@@ -124,7 +124,7 @@ fn load(path: &Path) -> Result<Vec<u8>> {
 
 fn save(path: Option<PathBuf>, bytes: &[u8]) -> Result<()> {
     path.map_or(Ok(()), |path| {
-        fs::write(&path, bytes).map_err(Error::cannot(format!("write {}", path.display())))
+        aracne_setup::write_whole(&path, bytes).map_err(Error::cannot(format!("write {}", path.display())))
     })
 }
 

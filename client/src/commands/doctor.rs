@@ -6,7 +6,9 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use aracne_proto::v1::{Form, PingRequest, StatusReply, StatusRequest};
+use aracne_proto::v1::{
+    Form, ListIndexersReply, ListIndexersRequest, PingRequest, StatusReply, StatusRequest,
+};
 use aracne_proto::version;
 use aracne_setup::plan::{Goal, Plan};
 use aracne_setup::{Host, Site, Stage, load_config, on_path, program_beside};
@@ -16,7 +18,7 @@ use serde_json::json;
 use crate::cli::Shared;
 use crate::error::Result;
 use crate::output;
-use crate::session::{Route, Session};
+use crate::session::{Route, Session, damage};
 
 const REINSTALL: &str = "install arac, aracd and arac-hook together, in one folder";
 
@@ -68,6 +70,14 @@ impl Doctor {
                     }
                 });
                 checks.extend(daemon(session, config.is_ok()).await);
+                checks.extend(damage::kept_copies(&place).last().map(|copy| {
+                    let detail = format!("a damaged state.redb was kept as {}", copy.display());
+                    warn(
+                        "state",
+                        detail,
+                        "stop the daemon and restore state.redb from a backup, or delete that file",
+                    )
+                }));
                 if let Ok(config) = config {
                     let sites = [Site::project(&place.root, config.clone()), Site::global(config)];
                     checks.extend(agents(&sites));
@@ -132,14 +142,32 @@ async fn daemon(mut session: Session, has_config: bool) -> Vec<Check> {
     let mut checks = vec![ok("socket", session.place.socket().unwrap_or_default().display())];
     // Under a broken configuration the daemon answers nothing else.
     if has_config {
+        let request = ListIndexersRequest { caller: session.caller() };
+        let listed = session.call(async |daemon| daemon.precise().list_indexers(request.clone()).await).await;
         match session.ask(async |daemon| daemon.status(StatusRequest::default()).await).await {
             Ok(status) => checks.extend([watcher(&status), index(&status)]),
             Err(error) => {
                 checks.push(fail("index", error, "see `arac daemon logs`, then run `arac daemon stop`"))
             }
         }
+        checks.extend(listed.ok().filter(|it| !it.indexers.is_empty() || it.precise_files > 0).map(indexers));
     }
     checks
+}
+
+/// Only `scan --precise` needs them, so that one is missing is no fault.
+fn indexers(reply: ListIndexersReply) -> Check {
+    let programs: std::collections::BTreeSet<_> =
+        reply.indexers.iter().map(|it| (it.installed, &it.program, &it.install)).collect();
+    let state = |(installed, program, _): &(bool, &String, &String)| {
+        format!("{program} is {}; ", if *installed { "installed" } else { "missing" })
+    };
+    let detail =
+        format!("{}precise files: {}", programs.iter().map(state).collect::<String>(), reply.precise_files);
+    let installs: Vec<String> = programs.iter().filter(|it| !it.0).map(|it| format!("`{}`", it.2)).collect();
+    let fix =
+        (!installs.is_empty()).then(|| format!("only for `arac scan --precise`: {}", installs.join(", ")));
+    Check { fix, ..ok("indexers", detail) }
 }
 
 fn watcher(status: &StatusReply) -> Check {
@@ -153,9 +181,11 @@ fn watcher(status: &StatusReply) -> Check {
 
 fn index(status: &StatusReply) -> Check {
     match &status.store_error {
-        Some(error) => {
-            warn("index", format!("not saved: {error}"), "free some space, and make .aracne/ writable")
-        }
+        Some(error) => warn(
+            "index",
+            format!("not saved: {error}"),
+            "free some space, make .aracne/ writable, or upgrade if it says so",
+        ),
         None if status.files == 0 => {
             warn("index", "no source files", "check scan.ignore, paths and .gitignore")
         }

@@ -108,11 +108,19 @@ fn input(command: &str) -> Result<Value> {
     if bytes.len() as u64 > MAX_INPUT_BYTES {
         return Err(refuse(format!("stdin is larger than {} MiB", MAX_INPUT_BYTES >> 20)));
     }
-    match serde_json::from_slice::<Value>(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)) {
+    let text = str::from_utf8(&bytes).map_err(|_| refuse("stdin is not UTF-8".to_owned()))?;
+    match serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')) {
         Ok(value) if value.is_object() => Ok(value),
         Ok(_) => Err(refuse(format!("stdin is not a JSON object; see `arac help {command}`"))),
+        Err(error) if text.lines().nth(error.line().saturating_sub(1)).is_some_and(is_comment) => {
+            Err(refuse(format!("stdin is not JSON: line {} is a comment", error.line())))
+        }
         Err(error) => Err(refuse(format!("stdin is not JSON: {error}"))),
     }
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start().starts_with(['/', '#'])
 }
 
 fn edits(input: &Value) -> std::result::Result<Vec<StringEdit>, String> {

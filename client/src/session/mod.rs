@@ -3,6 +3,7 @@
 //! Invariant: a question gets its answer whether the daemon is running, absent, outdated, just
 //! stopping or out of reach. The quick case is one connect and one round trip.
 
+pub mod damage;
 pub mod launch;
 pub mod waiting;
 
@@ -12,7 +13,7 @@ use std::time::Duration;
 
 pub use aracne_proto::channel;
 use aracne_proto::v1::{Caller, Form, ProgressWhen, StopRequest};
-use aracne_proto::{Hints, Place, lock, version};
+use aracne_proto::{Hints, Place, PlaceError, lock, version};
 use tonic::{Response, Status};
 
 use self::channel::Client;
@@ -54,19 +55,37 @@ impl Session {
         Session::at(shared, Hints { root: shared.root.as_deref(), db: shared.db.as_deref(), creates: false })
     }
 
+    /// The same, but outside a repository a child that indexes nothing answers.
+    pub fn anywhere(shared: &Shared) -> Result<Session> {
+        let working_folder = working_folder()?;
+        let hints = Hints { root: shared.root.as_deref(), db: shared.db.as_deref(), creates: false };
+        let (place, route) = match Place::find(&working_folder, hints) {
+            Err(PlaceError::NoRoot(_)) => {
+                (Place { root: PathBuf::new(), state: PathBuf::new() }, Some(Route::Child))
+            }
+            found => (found?, None),
+        };
+        let session = Session::of(shared, place, working_folder);
+        Ok(Session { route: route.unwrap_or(session.route), ..session })
+    }
+
     pub fn at(shared: &Shared, hints: Hints) -> Result<Session> {
-        let working_folder =
-            aracne_proto::platform::working_folder().map_err(Error::cannot("find the working folder"))?;
-        Ok(Session {
-            place: Place::find(&working_folder, hints)?,
+        let working_folder = working_folder()?;
+        let place = Place::find(&working_folder, hints)?;
+        Ok(Session { announces_scan: !hints.creates, ..Session::of(shared, place, working_folder) })
+    }
+
+    fn of(shared: &Shared, place: Place, working_folder: PathBuf) -> Session {
+        Session {
+            place,
             route: if shared.no_daemon { Route::Child } else { Route::Any },
             progress: ProgressWhen::Configured,
             working_folder,
             form: shared.form(),
-            announces_scan: !hints.creates,
+            announces_scan: false,
             client: None,
             child: None,
-        })
+        }
     }
 
     pub fn caller(&self) -> Option<Caller> {
@@ -84,6 +103,10 @@ impl Session {
         send: impl AsyncFn(&mut Client) -> tonic::Result<Response<R>>,
     ) -> Result<R> {
         let reply = self.call(send).await;
+        // The other routes are those of `arac daemon`, which a hook runs with nobody to read it.
+        if matches!(self.route, Route::Any | Route::Child) {
+            damage::take_notice(&self.place).inspect(|notice| output::note(notice));
+        }
         self.close().await;
         reply
     }
@@ -166,6 +189,10 @@ impl Session {
         self.child = Some(child);
         Ok(client)
     }
+}
+
+fn working_folder() -> Result<PathBuf> {
+    aracne_proto::platform::working_folder().map_err(Error::cannot("find the working folder"))
 }
 
 /// Whether the connection failed, as opposed to the daemon refusing.

@@ -8,16 +8,21 @@ use crate::Error;
 use crate::confine::Bounds;
 use crate::disk::{self, Content, MAX_FILE_BYTES, Swap};
 
+/// Of all its files together, before the change and again after it. Both are held in memory.
+const MAX_BATCH_BYTES: usize = 128 << 20;
+
 /// Paths are absolute or root-relative. Two that lead to one file share its content.
 /// An error is the reason alone, for the caller to say which path it is about.
 pub struct Transaction<'a> {
     bounds: &'a Bounds,
     files: BTreeMap<String, Swap>,
+    bytes_before: usize,
+    bytes_after: usize,
 }
 
 impl<'a> Transaction<'a> {
     pub(crate) fn new(bounds: &'a Bounds) -> Self {
-        Self { bounds, files: BTreeMap::new() }
+        Self { bounds, files: BTreeMap::new(), bytes_before: 0, bytes_after: 0 }
     }
 
     /// The file as the transaction would leave it so far; `None` if there would be none.
@@ -31,7 +36,10 @@ impl<'a> Transaction<'a> {
             return Err(Error::Refused(format!("would be larger than {} MiB", MAX_FILE_BYTES >> 20)));
         }
         let file = self.file(path)?;
+        let replaced = size(&file.to);
         file.to = bytes.map(|bytes| Content { bytes, mode: file.from.as_ref().and_then(|from| from.mode) });
+        let added = size(&file.to);
+        self.bytes_after = within_limit(self.bytes_after + added - replaced)?;
         Ok(())
     }
 
@@ -42,6 +50,13 @@ impl<'a> Transaction<'a> {
                 let path = new.key().clone();
                 let from = disk::read(&self.bounds.root, &path)
                     .map_err(|error| Error::Refused(error.to_string()))?;
+                if from.is_some() && aracne_model::dotenv::is_env_file(&path) {
+                    let reason =
+                        "a .env file, whose values would be stored for undo; change it with another tool";
+                    return Err(Error::Refused(reason.to_owned()));
+                }
+                self.bytes_before = within_limit(self.bytes_before + size(&from))?;
+                self.bytes_after += size(&from);
                 new.insert(Swap { path, to: from.clone(), from })
             }
         })
@@ -50,5 +65,18 @@ impl<'a> Transaction<'a> {
     /// By path. Those of files that were only read change nothing.
     pub(crate) fn into_swaps(self) -> Vec<Swap> {
         self.files.into_values().collect()
+    }
+}
+
+fn size(content: &Option<Content>) -> usize {
+    content.as_ref().map_or(0, |content| content.bytes.len())
+}
+
+fn within_limit(bytes: usize) -> Result<usize, Error> {
+    match bytes {
+        ..=MAX_BATCH_BYTES => Ok(bytes),
+        _ => {
+            Err(Error::Refused(format!("the files of one batch have at most {} MiB", MAX_BATCH_BYTES >> 20)))
+        }
     }
 }

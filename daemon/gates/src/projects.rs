@@ -155,7 +155,8 @@ impl<'a> Folder<'a> {
 
     /// Empty if there is no such manifest.
     fn text(self, name: &str) -> String {
-        let bytes = self.has(name).then(|| self.query.sources.read(&self.join(name)).ok()).flatten();
+        let read = || self.query.sources.read_up_to(&self.join(name), self.query.config.read.max_file_size);
+        let bytes = self.has(name).then(|| read().ok()).flatten();
         String::from_utf8_lossy(&bytes.unwrap_or_default()).trim_start_matches('\u{feff}').to_owned()
     }
 

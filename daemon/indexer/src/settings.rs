@@ -17,6 +17,9 @@ pub fn load(root: &Path) -> Result<Config, Error> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(Config::default())
         }
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+            Err(Error::Config(format!("{CONFIG_PATH} is larger than {} MiB", MAX_CONFIG_BYTES >> 20)))
+        }
         Err(error) => Err(Error::Config(format!("Cannot read {CONFIG_PATH}: {error}"))),
     }
 }

@@ -70,6 +70,7 @@ pub fn save(mut entries: Vec<Entry>) -> io::Result<Vec<Listed>> {
     // A temporary file is made with mode 0600.
     let mut staged = tempfile::NamedTempFile::new_in(folder)?;
     staged.write_all(&serde_json::to_vec_pretty(&entries)?)?;
+    staged.as_file().sync_all()?;
     staged.persist(&file)?;
     list()
 }
@@ -113,7 +114,7 @@ fn load() -> io::Result<Vec<Entry>> {
         // The parser's own message may quote a key.
         text => serde_json::from_str(text).map_err(|error| {
             io::Error::other(format!(
-                "Invalid ~/{FILE}: line {}: expected a plain JSON list of providers",
+                "Invalid ~/{FILE}: line {}: expected a plain JSON list of providers, with no comments or trailing commas",
                 error.line()
             ))
         }),

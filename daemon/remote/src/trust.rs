@@ -69,6 +69,7 @@ impl Trust {
         let record = Record { root: self.root.to_string_lossy().into_owned(), grants };
         let mut staged = tempfile::NamedTempFile::new_in(folder)?;
         staged.write_all(&serde_json::to_vec_pretty(&record)?)?;
+        staged.as_file().sync_all()?;
         staged.persist(&file).map(drop).map_err(|failure| failure.error)
     }
 

@@ -12,6 +12,7 @@ use aracne_gates::Ledger;
 use aracne_guard::Guard;
 use aracne_indexer::{Indexer, Observer, Options, View};
 use aracne_jobs::Runner;
+use aracne_memory::{Memories, Notes};
 use aracne_model::Outdated;
 use aracne_proto::Place;
 use aracne_search::Search;
@@ -39,6 +40,7 @@ pub struct Service {
     pub guard: Guard,
     pub jobs: Runner,
     pub ledger: Arc<Ledger>,
+    pub memories: Memories,
     pub plugins: Plugins,
     pub search: Arc<Search>,
     pub vitals: Arc<Vitals>,
@@ -69,12 +71,20 @@ impl Service {
         let descriptions = Descriptions::open(state.clone())?;
         let feed = Feed::default();
         let search = Search::new(place.state.clone());
-        let observer = Some(observer(descriptions.clone(), warnings.clone(), feed.clone(), search.clone()));
+        let memories = Memories::new(&place.root);
+        let observer = Some(observer(
+            descriptions.clone(),
+            memories.notes.clone(),
+            warnings.clone(),
+            feed.clone(),
+            search.clone(),
+        ));
         let indexer =
             Indexer::open(Options { root: place.root.clone(), state: place.state.clone(), observer })?;
         Ok(Arc::new(Service {
             jobs: Runner::default(),
             ledger: Arc::new(Ledger::new(state.clone())),
+            memories,
             plugins: Plugins::default(),
             place,
             indexer,
@@ -94,6 +104,7 @@ impl Service {
     /// Returns once all that is kept is on disk. History goes first: it cannot be worked out again.
     pub fn flush(&self) {
         self.descriptions.flush();
+        self.memories.flush();
         self.warnings.flush();
         self.ledger.flush();
         self.indexer.flush();
@@ -149,6 +160,7 @@ impl Service {
 
 fn observer(
     descriptions: Arc<Descriptions>,
+    notes: Arc<Notes>,
     warnings: Arc<Warnings>,
     feed: Feed,
     search: Arc<Search>,
@@ -159,6 +171,7 @@ fn observer(
         warnings.observe(&Step { old: &old.graph, new: &new.graph, delta, sources: new, is_first });
         feed.observe(old, new, delta);
         search.wake();
+        notes.observe(old, new, delta);
     })
 }
 
@@ -179,11 +192,6 @@ impl From<aracne_query::Error> for Failure {
 
 impl From<Failure> for Status {
     fn from(failure: Failure) -> Status {
-        // A message travels in a header, which clients refuse if it is long.
-        let brief = |mut message: String| {
-            message.truncate(message.floor_char_boundary(2000));
-            message
-        };
         match failure {
             Failure::Outdated(file) => Status::aborted(format!("{} keeps changing; ask again", file.path)),
             Failure::BadRequest(message) => Status::invalid_argument(brief(message)),
@@ -194,4 +202,15 @@ impl From<Failure> for Status {
             Failure::Panicked => Status::internal("this request hit a bug in aracd; see `arac daemon logs`"),
         }
     }
+}
+
+/// A message travels in a header, which clients refuse if it is long. Its cause is at one end or the other.
+fn brief(mut message: String) -> String {
+    const END_BYTES: usize = 1000;
+    if message.len() > 2 * END_BYTES {
+        let middle =
+            message.floor_char_boundary(END_BYTES)..message.ceil_char_boundary(message.len() - END_BYTES);
+        message.replace_range(middle, "…");
+    }
+    message
 }

@@ -4,7 +4,7 @@
 //! a sandboxed child or a sibling worktree needs our stores too; the lock file makes them take turns.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,9 @@ use redb::{Builder, Database, ReadTransaction, ReadableDatabase, WriteTransactio
 
 /// A store is read or written once through, so a large cache would only hold memory.
 const CACHE_BYTES: usize = 4 << 20;
+/// Of the files that our redb writes, and where their header says so.
+const FILE_FORMAT: u8 = 3;
+const VERSION_OFFSETS: [usize; 2] = [64, 192];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -73,31 +76,64 @@ impl Locked<'_> {
         })
     }
 
-    /// Commits what `write` did if it returns true. Makes the file if there is none.
+    /// Commits what `write` did if it returns true. A new file gets its name only with its first commit,
+    /// so a kill or a full disk leaves nothing that could be taken for a damaged store.
     pub fn write(
         &self,
         write: impl FnOnce(&WriteTransaction) -> Result<bool, redb::Error>,
     ) -> Result<bool, Error> {
         refuse_irregular(self.path)?;
-        contain(|| {
-            let database: Database = builder().create(self.path)?;
-            let transaction = database.begin_write()?;
-            let keep = write(&transaction)?;
-            if keep {
-                transaction.commit()?;
-            } else {
-                transaction.abort()?;
-            }
-            database.close()?;
-            Ok(keep)
-        })
+        if self.path.try_exists()? {
+            return commit(self.path, write);
+        }
+        let draft = self.path.with_extension("new");
+        remove(&draft)?;
+        let outcome = commit(&draft, write);
+        if matches!(outcome, Ok(true)) {
+            fs::rename(&draft, self.path)?;
+            // Not every system can sync a folder.
+            let _ = self.path.parent().map(|folder| File::open(folder)?.sync_all());
+        } else {
+            let _ = remove(&draft);
+        }
+        outcome
+    }
+
+    /// Whether both commit slots of the header name one file format, which redb would call corruption.
+    pub fn is_of_a_later_redb(&self) -> bool {
+        let mut header = [0; VERSION_OFFSETS[1] + 1];
+        let is_read = File::open(self.path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
+        let [one, other] = VERSION_OFFSETS.map(|offset| header[offset]);
+        is_read && header.starts_with(b"redb") && one == other && one > FILE_FORMAT
     }
 
     pub fn remove(&self) -> io::Result<()> {
-        match fs::remove_file(self.path) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-            _ => Ok(()),
+        remove(self.path)
+    }
+}
+
+fn commit(
+    path: &Path,
+    write: impl FnOnce(&WriteTransaction) -> Result<bool, redb::Error>,
+) -> Result<bool, Error> {
+    contain(|| {
+        let database: Database = builder().create(path)?;
+        let transaction = database.begin_write()?;
+        let keep = write(&transaction)?;
+        if keep {
+            transaction.commit()?;
+        } else {
+            transaction.abort()?;
         }
+        database.close()?;
+        Ok(keep)
+    })
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => Ok(()),
     }
 }
 

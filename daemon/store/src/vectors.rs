@@ -72,3 +72,32 @@ impl VectorStore {
         Ok(true)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn a_damaged_file_loads_whole_or_not_at_all_and_is_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, path) = (VectorStore::new(folder.path(), "tiny"), folder.path().join("vectors.redb"));
+        let (vector, mut random) = (vec![7; 3000], fastrand::Rng::with_seed(1));
+        let mut refused = 0;
+        for round in 0..20 {
+            store.commit(&[(1, Some(vector.clone()))]).unwrap();
+            let mut bytes = fs::read(&path).unwrap();
+            let used: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at] == 7).collect();
+            match round % 2 {
+                0 => bytes.truncate(round * bytes.len() / 20),
+                _ => bytes[used[random.usize(..used.len())]] ^= random.u8(1..),
+            }
+            fs::write(&path, bytes).unwrap();
+            let loaded = store.load(<[u8]>::to_vec);
+            assert!(loaded.is_empty() || loaded == [(1, vector.clone())]);
+            refused += usize::from(loaded.is_empty());
+        }
+        assert!(refused > 10);
+    }
+}

@@ -4,6 +4,7 @@
 //! the files that changed, and looks at no reference.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind::FileTooLarge;
 
 use aracne_model::{Checks, Expr, ExprId, Facts, Flags, Kind, SymbolId, Traits};
 use aracne_topology::{Decl, File, Graph, Problem, Role, SymbolRef};
@@ -93,8 +94,8 @@ fn possible_from_now<'g>(step: &Step<'g>, altered: &Altered<'g>) -> Vec<(Decl<'g
 
 fn altered_in<'g>(step: &Step<'g>, old: &'g File, new: Option<&'g File>) -> Vec<(SymbolRef, Altered<'g>)> {
     // A file that is still there was only ignored or skipped.
-    let is_unchanged =
-        new.map_or_else(|| step.sources.read(&old.path).is_ok(), |new| new.content == old.content);
+    let is_there = || step.sources.read_up_to(&old.path, 0).err().is_none_or(|it| it.kind() == FileTooLarge);
+    let is_unchanged = new.map_or_else(is_there, |new| new.content == old.content);
     if is_unchanged || old.dialect.is_manifest {
         return Vec::new();
     }

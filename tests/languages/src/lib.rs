@@ -2,6 +2,8 @@
 
 pub mod fixture;
 pub mod incremental;
+#[cfg(test)]
+mod resaved;
 
 use std::path::Path;
 use std::sync::Arc;

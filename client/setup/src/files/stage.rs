@@ -11,6 +11,8 @@ use similar::TextDiff;
 
 use crate::{Error, Result};
 
+const MAX_BYTES: u64 = 64 << 20;
+
 #[derive(Default)]
 pub struct Stage {
     files: Vec<Change>,
@@ -102,11 +104,22 @@ impl Change {
     }
 }
 
-fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+pub(crate) fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Ok(found) if !found.is_file() => Err(io::Error::other("not a regular file")),
+        Ok(found) if found.len() > MAX_BYTES => {
+            Err(io::Error::other(format!("larger than {} MiB", MAX_BYTES >> 20)))
+        }
         _ => fs::read(path).map(Some),
+    }
+}
+
+/// Writes a file that the user named, so that a full disk leaves what it held before.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(found) if found.is_file() => replace(&dunce::canonicalize(path)?, bytes),
+        _ => fs::write(path, bytes),
     }
 }
 

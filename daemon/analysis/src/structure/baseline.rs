@@ -13,6 +13,7 @@ use crate::{Metrics, PackageMetrics};
 
 pub const BASELINE_PATH: &str = ".aracne/baseline.json";
 const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 64 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Stored<M> {
@@ -50,6 +51,9 @@ impl Metrics {
             if !path.starts_with(root.canonicalize()?) || !path.is_file() {
                 return Err(io::Error::other("it is no file inside the repository"));
             }
+            if path.metadata()?.len() > MAX_BYTES {
+                return Err(io::Error::other(format!("it is larger than {} MiB", MAX_BYTES >> 20)));
+            }
             std::fs::read(path)
         };
         match read() {
@@ -67,7 +71,10 @@ impl Metrics {
         };
         let text = str::from_utf8(bytes).map_err(|_| invalid("it is not UTF-8".to_owned()))?;
         let text = text.trim_start_matches('\u{feff}');
-        let malformed = |error: serde_json::Error| invalid(error.to_string());
+        let malformed = |error: serde_json::Error| match error.is_syntax() {
+            true => invalid(format!("{error} (it must be plain JSON, with no comments)")),
+            false => invalid(error.to_string()),
+        };
         match serde_json::from_str::<Stored<serde_json::Value>>(text).map_err(malformed)?.version {
             VERSION => Ok(serde_json::from_str::<Stored<Metrics>>(text).map_err(malformed)?.metrics),
             other => Err(invalid(format!("it has version {other}, and this arac reads {VERSION}"))),
@@ -87,6 +94,7 @@ impl Metrics {
             let mut file =
                 tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
             file.write_all(text.as_bytes())?;
+            file.as_file().sync_all()?;
             file.persist(root.join(BASELINE_PATH)).map(drop).map_err(|failure| failure.error)
         };
         save().map_err(|error| Error::Invalid(format!("cannot write {BASELINE_PATH}: {error}")))

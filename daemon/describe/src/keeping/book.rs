@@ -53,6 +53,12 @@ impl Book {
         keys.len()
     }
 
+    /// For a store that was begun anew: what is still in memory need not be lost with the old one.
+    pub fn save_again(&mut self) {
+        let all = self.placed.values().flat_map(BTreeMap::values).chain(&self.waiting).chain(&self.lost);
+        self.unsaved.extend(all.map(|(key, record)| (*key, Some(record.clone()))));
+    }
+
     /// Makes the book agree with the store, which another process has written to.
     pub fn load(&mut self, mut stored: BTreeMap<Key, Record>) {
         let unsaved: BTreeSet<Key> = self.unsaved.keys().copied().collect();

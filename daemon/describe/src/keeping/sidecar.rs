@@ -15,6 +15,7 @@ pub const SIDECAR: &str = ".aracne/descriptions.jsonl";
 
 /// A description over its kind's limit is kept, but not one of any length: it goes into every answer.
 const MAX_CHARS: usize = 4000;
+const MAX_BYTES: u64 = 128 << 20;
 
 /// One line of the file. The hashes are of the code that the description was written for.
 #[derive(Serialize, Deserialize)]
@@ -43,6 +44,9 @@ fn parse_line(text: &[u8]) -> Result<Entry, String> {
     if text.starts_with(b"<<<<<<<") {
         return Err("a merge conflict; keep the lines of both sides".to_owned());
     }
+    if matches!(text.trim_ascii_start(), [b'#' | b'/', ..]) {
+        return Err("a comment, which JSON Lines cannot hold".to_owned());
+    }
     let text = str::from_utf8(text).map_err(|_| "not UTF-8")?;
     let mut entry: Entry = serde_json::from_str(text).map_err(|error| {
         format!("not a JSON record: {}", error.to_string().replace(" at line 1 column ", " at column "))
@@ -66,7 +70,12 @@ pub fn render<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<u8> {
 
 /// Through the view, which follows no link out of the repository.
 pub fn read(view: &View) -> Result<std::sync::Arc<[u8]>, Error> {
-    view.read(SIDECAR).map_err(|error: io::Error| Error::Invalid(format!("cannot read {SIDECAR}: {error}")))
+    view.read_up_to(SIDECAR, MAX_BYTES).map_err(|error| {
+        Error::Invalid(match error.kind() {
+            io::ErrorKind::FileTooLarge => format!("{SIDECAR} is larger than {} MiB", MAX_BYTES >> 20),
+            _ => format!("cannot read {SIDECAR}: {error}"),
+        })
+    })
 }
 
 /// Each content of the committed file is taken in once, so that what was cleared stays cleared.

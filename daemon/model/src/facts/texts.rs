@@ -6,7 +6,7 @@ use super::TextId;
 use crate::Name;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Stored")]
+#[serde(try_from = "Stored")]
 pub struct Texts {
     joined: String,
     ends: Vec<u32>,
@@ -21,11 +21,15 @@ struct Stored {
     ends: Vec<u32>,
 }
 
-impl From<Stored> for Texts {
-    fn from(Stored { joined, ends }: Stored) -> Texts {
-        let mut texts = Texts { joined, ends, names: Vec::new() };
-        texts.names = (0..texts.ends.len() as u32).map(|index| Name::of(texts.text(TextId(index)))).collect();
-        texts
+impl TryFrom<Stored> for Texts {
+    type Error = &'static str;
+
+    fn try_from(Stored { joined, ends }: Stored) -> Result<Texts, Self::Error> {
+        let mut names = Vec::with_capacity(ends.len());
+        for (&start, &end) in [0].iter().chain(&ends).zip(&ends) {
+            names.push(Name::of(joined.get(start as usize..end as usize).ok_or("a text is out of bounds")?));
+        }
+        Ok(Texts { joined, ends, names })
     }
 }
 
@@ -61,5 +65,17 @@ impl Texts {
         self.joined.shrink_to_fit();
         self.ends.shrink_to_fit();
         self.names.shrink_to_fit();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_whose_ends_do_not_fit_its_text_is_refused() {
+        let load = |ends: &[u32]| Texts::try_from(Stored { joined: "añb".to_owned(), ends: ends.to_vec() });
+        assert_eq!(load(&[0, 3, 4]).unwrap().name(TextId(1)), Name::of("añ"));
+        assert!([[0, 5], [0, 2], [3, 1]].iter().all(|ends| load(ends).is_err()));
     }
 }

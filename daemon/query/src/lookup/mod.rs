@@ -3,6 +3,7 @@
 //! Invariant: the steps run in a fixed order and the first that matches decides. Where it matches
 //! several things that no rule ranks, the answer is the list of them, never a pick.
 
+mod artifacts;
 mod near;
 mod paths;
 mod tail;
@@ -80,13 +81,18 @@ impl Wanted<'_> {
     }
 
     fn prefers(&self, resource: Resource<'_>) -> bool {
-        self.preferred.is_empty() || includes(self.preferred, resource.kind())
+        self.preferred.is_empty() || allows(self.preferred, resource.kind())
     }
 }
 
 /// Whether a list of kinds covers one. `function` covers methods.
 pub(crate) fn includes(kinds: &[ResourceKind], kind: ResourceKind) -> bool {
     kinds.contains(&kind) || kind == ResourceKind::Method && kinds.contains(&ResourceKind::Function)
+}
+
+/// As [`includes`], for `read.kinds`: whoever may read files may read what those that are not code declare.
+pub(crate) fn allows(kinds: &[ResourceKind], kind: ResourceKind) -> bool {
+    includes(kinds, kind) || kind.is_artifact() && kinds.contains(&ResourceKind::File)
 }
 
 /// Nothing if a step does not match, so that the next one runs.
@@ -104,6 +110,7 @@ impl<'g> Query<'g> {
         self.exactly(typed, wanted)
             .or_else(|| self.in_one_file(typed, wanted))
             .or_else(|| on_disk(is_path_first))
+            .or_else(|| self.by_route(typed, wanted))
             .or_else(|| self.anywhere(typed, wanted))
             .or_else(|| on_disk(!is_path_first))
             .or_else(|| self.anywhere(&tail::as_in_ids(typed)?, wanted))
@@ -112,7 +119,7 @@ impl<'g> Query<'g> {
     }
 
     fn exactly(&self, typed: &str, wanted: Wanted<'_>) -> Step<'g> {
-        let file = self.paths(typed).find_map(|path| self.source_file(&path));
+        let file = self.paths(typed).find_map(|path| self.resource_file(&path));
         let found = file.map(|file| Decl::of_file(file).into()).or_else(|| self.graph.by_id(typed))?;
         // The dependency `json` must not hide the function `json` from someone who cannot read it.
         let counts = wanted.admits(found) && (found.decl().is_some() || wanted.prefers(found));
@@ -158,19 +165,27 @@ impl<'g> Query<'g> {
         }
         self.paths(typed).find_map(|path| {
             let path = self.sources.real_path(&self.root.join(&*path))?;
-            if let Some(file) = self.source_file(&path) {
+            if let Some(file) = self.resource_file(&path) {
                 return Some(Ok(Target::Resource(Decl::of_file(file).into())));
             }
-            match self.sources.read(&path) {
+            let limit = self.config.read.max_file_size;
+            match self.sources.read_up_to(&path, limit) {
                 Ok(bytes) => Some(Ok(Target::Unindexed { path, bytes })),
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::FileTooLarge) =>
-                {
+                Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+                    Some(Err(Miss::refused(format!("too large: `read.max_file_size` is {limit} bytes"))))
+                }
+                Err(error) if error.kind() == ErrorKind::PermissionDenied => {
                     Some(Err(Miss::refused(format!("cannot be read: {error}"))))
                 }
                 Err(_) => None,
             }
         })
+    }
+
+    fn by_route(&self, typed: &str, wanted: Wanted<'_>) -> Step<'g> {
+        let mut hits = artifacts::endpoints(self.graph, typed);
+        hits.retain(|&hit| wanted.admits(hit));
+        self.choose(hits, &Tail::parse(typed), wanted)
     }
 
     /// By trailing tokens, and then by bare name.
@@ -187,6 +202,7 @@ impl<'g> Query<'g> {
         narrow(&mut hits, |hit| tail.has_parameters_of(hit));
         narrow(&mut hits, |hit| !is_test(hit));
         narrow(&mut hits, |hit| wanted.prefers(hit));
+        artifacts::drop_repeats(&mut hits);
         let count = hits.len();
         if count == 0 {
             return None;
@@ -223,8 +239,7 @@ impl<'g> Query<'g> {
                 indexed.into_iter().take(MAX_CANDIDATES).map(|file| self.summary(Decl::of_file(file)));
             return Miss { candidates: first.collect(), ..Miss::refused("a folder; name a file in it") };
         }
-        let sources: Vec<_> =
-            self.graph.files().map(|file| &**file).filter(|it| !it.dialect.is_manifest).collect();
+        let sources: Vec<_> = self.graph.files().map(|file| &**file).filter(|it| it.is_resource()).collect();
         match wanted.kind {
             Some(kind) => {
                 let near = self.near(typed, &sources, Wanted::default());

@@ -26,7 +26,7 @@ use aracne_topology::{Decl, File, Resource};
 use entries::Entries;
 use excerpt::Shown;
 
-use crate::lookup::includes;
+use crate::lookup::{allows, includes};
 use crate::query::{kind_list, nodes, parse_kind};
 use crate::{Error, Miss, Query, Summary, Target, Wanted, text};
 
@@ -133,7 +133,7 @@ impl<'g> Query<'g> {
             Miss::refused(format!("{what} is a {kind}, and `read.kinds` allows only {allowed}"))
         };
         match target {
-            Target::Resource(resource) if !includes(&settings.kinds, resource.kind()) => {
+            Target::Resource(resource) if !allows(&settings.kinds, resource.kind()) => {
                 let Summary { id, path, start_line, end_line, kind, .. } = self.known_summary(resource);
                 let has_place = !path.is_empty() && kind != ResourceKind::File;
                 Err(refuse(
@@ -160,6 +160,16 @@ impl<'g> Query<'g> {
                 let owner =
                     self.graph.owner(node).filter(|owner| fits(owner, self.config.read.skeleton_threshold));
                 owner.filter(|owner| includes(&self.config.read.kinds, owner.kind())).into_iter().collect()
+            }
+            // Its handler: the function that it decorates, or else the last that it names.
+            ResourceKind::ApiEndpoint => {
+                let named = node.links().iter().filter(|link| node.file.facts.owner(link.expr) == node.id);
+                let mut handlers = named.filter_map(|link| self.graph.decl(link.target));
+                let kinds = [ResourceKind::Function, ResourceKind::Method, ResourceKind::Struct];
+                let is_shown = |it: &Decl<'g>| {
+                    kinds.contains(&it.kind()) && includes(&self.config.read.kinds, it.kind())
+                };
+                handlers.rfind(|it| it.node() == *it && is_shown(it)).into_iter().collect()
             }
             ResourceKind::Struct if node.file.profile().has(Traits::LOCAL_EXTENSIONS) => {
                 let edges =

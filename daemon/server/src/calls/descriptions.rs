@@ -114,7 +114,7 @@ pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
 /// What someone about to pay for descriptions should know of those that they may already have.
 pub(super) fn notices(service: &Service) -> String {
     let problem = service.descriptions.sidecar_problem();
-    service.state.take_notice() + &problem.map(|it| format!("arac: left out {it}\n")).unwrap_or_default()
+    problem.map(|it| format!("arac: left out {it}\n")).unwrap_or_default()
 }
 
 impl Answer for Updated {

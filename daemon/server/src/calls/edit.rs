@@ -15,7 +15,7 @@ use aracne_proto::v1::{
 use aracne_query::SyntaxErrors;
 use serde::Serialize;
 
-use super::warnings::{News, add_notice};
+use super::warnings::News;
 use super::{Answer, each, stdout, working_folder};
 use crate::service::{Failure, Service};
 
@@ -107,7 +107,7 @@ async fn run(
         })
         .await?;
     let paths = change.paths.clone();
-    let checked = service.clone().slow(move |service, view| {
+    let checked = service.slow(move |service, view| {
         Ok((News::take(service, view)?, new_syntax_errors(&before, view, &paths)))
     });
     let (news, problems) = checked.await.unwrap_or_else(|failure| {
@@ -116,9 +116,7 @@ async fn run(
             change.paths.iter().map(|path| FileProblem { path: path.clone(), reason: reason.clone() });
         (News::default(), unchecked.collect())
     });
-    let mut reply = Outcome { summary: summary(&change), change, news, problems }.reply_to(&caller);
-    add_notice(&service, &mut reply.rendered);
-    Ok(reply)
+    Ok(Outcome { summary: summary(&change), change, news, problems }.reply_to(&caller))
 }
 
 fn new_syntax_errors(before: &View, after: &View, paths: &[String]) -> Vec<FileProblem> {
@@ -161,9 +159,7 @@ struct Journal {
 }
 
 pub fn list_changes(service: &Service, request: &ListChangesRequest) -> Result<ListChangesReply, Failure> {
-    let mut reply = Journal { changes: each(service.editor.changes()?, typed) }.reply_to(&request.caller);
-    add_notice(service, &mut reply.rendered);
-    Ok(reply)
+    Ok(Journal { changes: each(service.editor.changes()?, typed) }.reply_to(&request.caller))
 }
 
 impl Answer for Journal {

@@ -7,7 +7,6 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::updates::relative_to;
-use super::warnings::add_notice;
 use super::{Answer, each, stdout, working_folder};
 use crate::service::{Failure, Service};
 
@@ -38,7 +37,6 @@ pub fn log(service: &Service, request: &LogToLedgerRequest) -> Result<LedgerRepl
     if let Some(rendered) = reply.rendered.as_mut().filter(|_| !counts) {
         rendered.stderr = "Only `edit` and `test` count for `arac verify`.\n".to_owned();
     }
-    add_notice(service, &mut reply.rendered);
     Ok(reply)
 }
 
@@ -48,9 +46,7 @@ pub fn list(service: &Service, request: &ListLedgerRequest) -> Result<LedgerRepl
         0 => 0,
         limit => entries.len().saturating_sub(limit as usize),
     };
-    let mut reply = Entries { entries: entries.split_off(left_out), left_out }.reply_to(&request.caller);
-    add_notice(service, &mut reply.rendered);
-    Ok(reply)
+    Ok(Entries { entries: entries.split_off(left_out), left_out }.reply_to(&request.caller))
 }
 
 impl Answer for Entries {

@@ -45,9 +45,12 @@ struct Report {
 
 pub fn status(service: &Service, view: &View, request: &StatusRequest) -> Result<StatusReply, Failure> {
     let statistics = query(view, &request.caller).statistics();
+    let mut index = service.indexer.status();
+    // Reading checks all of `state.redb`, whose trouble matters more than a cache's.
+    index.store_error = service.state.read(|_| Ok(())).err().map(|it| it.to_string()).or(index.store_error);
     let report = Report {
         daemon: daemon(service),
-        index: service.indexer.status(),
+        index,
         statistics,
         skipped: skipped(view),
         search: super::search::status(service),

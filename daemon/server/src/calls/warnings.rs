@@ -148,9 +148,7 @@ pub fn list(
         0 => LISTED,
         limit => usize::try_from(limit).unwrap_or(usize::MAX),
     };
-    let mut reply = List { count: warnings.len(), warnings, limit }.reply_to(&request.caller);
-    add_notice(service, &mut reply.rendered);
-    Ok(reply)
+    Ok(List { count: warnings.len(), warnings, limit }.reply_to(&request.caller))
 }
 
 /// By its text alone, since a removed ID can no longer be looked up. Its last segments will do.
@@ -158,13 +156,6 @@ fn is_meant(id: &str, asked: &str) -> bool {
     let [whole, end] = [id, asked].map(|id| id_tokens(id).collect::<Vec<_>>());
     let parameters = |id: &str| id.rfind('(').filter(|_| id.ends_with(')')).map(|open| id[open..].to_owned());
     whole.ends_with(&end) && parameters(asked).is_none_or(|asked| parameters(id) == Some(asked))
-}
-
-/// Passes on what the user should know of `state.redb`, such as that a damaged one was set aside.
-pub(super) fn add_notice(service: &Service, rendered: &mut Option<Rendered>) {
-    if let Some(rendered) = rendered {
-        rendered.stderr += &service.state.take_notice();
-    }
 }
 
 pub fn acknowledge(service: &Service, request: &AcknowledgeWarningsRequest) -> AcknowledgeWarningsReply {

@@ -14,6 +14,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 use std::{fs, mem};
 
 use redb::{ReadTransaction, ReadableTable, TableDefinition, WriteTransaction};
@@ -51,10 +52,9 @@ pub struct StateStore {
 struct Seen {
     /// Names the last commit that we made or noticed.
     mark: u64,
-    /// Whether the file has been checked since someone else last wrote to it.
-    is_verified: bool,
+    /// The file's size and time after our last commit. While it has them, it need not be checked again.
+    verified: Option<(u64, SystemTime)>,
     foreign_commits: u64,
-    notice: String,
 }
 
 impl StateStore {
@@ -77,7 +77,7 @@ impl StateStore {
             Ok(Some(Ok(value))) => Ok(value),
             // It needs repair, migration, setting aside or refusing, all of which a write does.
             _ => {
-                self.seen().is_verified = false;
+                self.seen().verified = None;
                 self.write(read)
             }
         }
@@ -98,7 +98,7 @@ impl StateStore {
         outcome.map_err(unusable)?.ok_or_else(|| StateError::Newer(self.path.clone()))
     }
 
-    /// Grows when another process has committed. Costs one small read, and takes no lock.
+    /// Grows when another process has committed, or the file was set aside. Costs one small read, and takes no lock.
     pub fn foreign_commits(&self) -> u64 {
         let mut seen = self.seen();
         let mut bytes = [0; 8];
@@ -107,15 +107,24 @@ impl StateStore {
         }
         let mark = u64::from_le_bytes(bytes);
         if mem::replace(&mut seen.mark, mark) != mark {
-            seen.is_verified = false;
+            seen.verified = None;
             seen.foreign_commits += 1;
         }
         seen.foreign_commits
     }
 
-    /// Lines that the user should see once, such as where a damaged file went. Usually empty.
-    pub fn take_notice(&self) -> String {
-        mem::take(&mut self.seen().notice)
+    /// How many damaged files lie beside the store. When it grows, all that was stored is gone.
+    pub fn damaged_copies(&self) -> usize {
+        (1..).take_while(|&number| self.damaged_copy(number).symlink_metadata().is_ok()).count()
+    }
+
+    fn damaged_copy(&self, number: usize) -> PathBuf {
+        self.path.with_extension(format!("damaged-{number}.redb"))
+    }
+
+    fn stamp(&self) -> Option<(u64, SystemTime)> {
+        let found = fs::metadata(&self.path).ok()?;
+        Some((found.len(), found.modified().ok()?))
     }
 
     fn format(&self) -> u64 {
@@ -129,8 +138,8 @@ impl StateStore {
         write: &impl Fn(&Records) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
         self.foreign_commits();
-        let has_content = fs::metadata(&self.path).is_ok_and(|found| found.len() > 0);
-        if has_content && !self.seen().is_verified && self.stored_format(lock)? > Some(self.format()) {
+        let is_unchecked = self.stamp().is_some_and(|stamp| self.seen().verified != Some(stamp));
+        if is_unchecked && self.stored_format(lock)? > Some(self.format()) {
             return Ok(None);
         }
         self.leave_mark()?;
@@ -139,14 +148,15 @@ impl StateStore {
             outcome = self.migrate_and(transaction, write);
             Ok(matches!(outcome, Ok(Some(_))))
         })?;
-        self.seen().is_verified = matches!(outcome, Ok(Some(_)));
+        self.seen().verified = self.stamp().filter(|_| matches!(outcome, Ok(Some(_))));
         outcome
     }
 
     /// Checks every page on the way.
     fn stored_format(&self, lock: &Locked) -> Result<Option<u64>, Error> {
         match lock.read(format_in) {
-            Err(Error::Redb(redb::Error::UpgradeRequired(_))) => Ok(Some(u64::MAX)),
+            Err(_) if lock.is_of_a_later_redb() => Ok(Some(u64::MAX)),
+            Err(_) if self.stamp().is_some_and(|(size, _)| size == 0) => Err(Error::Damaged),
             // Its last writer was killed, and only a writer can put that right.
             Err(Error::Redb(redb::Error::RepairAborted)) => {
                 lock.write(|_| Ok(false))?;
@@ -191,16 +201,15 @@ impl StateStore {
     }
 
     fn set_aside(&self, cause: &Error) -> io::Result<()> {
-        let names = (1..).map(|number| self.path.with_extension(format!("damaged-{number}.redb")));
-        let aside = names.into_iter().find(|name| name.symlink_metadata().is_err()).expect("endless");
+        // The next client to see this file tells its user, and removes it.
+        match fs::File::create_new(self.path.with_extension("untold")) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
+            _ => {}
+        }
+        let aside = self.damaged_copy(self.damaged_copies() + 1);
         fs::rename(&self.path, &aside)?;
-        let notice = format!(
-            "{} is damaged ({cause}). It was kept as {}, and a new one was begun.",
-            self.path.display(),
-            aside.display()
-        );
-        tracing::warn!("{notice}");
-        self.seen().notice += &(notice + "\n");
+        tracing::warn!("{} is damaged ({cause}), and was kept as {}", self.path.display(), aside.display());
+        self.seen().foreign_commits += 1;
         Ok(())
     }
 
@@ -221,6 +230,8 @@ fn format_in(transaction: &ReadTransaction) -> Result<Option<u64>, redb::Error> 
 fn is_damage(error: &Error) -> bool {
     match error {
         Error::Damaged | Error::Redb(redb::Error::Corrupted(_) | redb::Error::TableTypeMismatch(_)) => true,
+        // No release of ours wrote so old a file format.
+        Error::Redb(redb::Error::UpgradeRequired(_)) => true,
         Error::Redb(redb::Error::Io(error)) => {
             matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof)
         }

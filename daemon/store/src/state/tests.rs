@@ -42,29 +42,60 @@ fn an_older_format_is_migrated_and_a_newer_one_refused_untouched() {
 }
 
 #[test]
+fn a_file_of_a_later_redb_is_refused_untouched() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = StateStore::new(folder.path());
+    put(&store, "a").unwrap();
+    let mut later = fs::read(&store.path).unwrap();
+    [64, 192].into_iter().for_each(|slot| later[slot] += 1);
+    fs::write(&store.path, &later).unwrap();
+
+    assert!(matches!(keys(&store), Err(StateError::Newer(_))));
+    assert!(matches!(put(&store, "b"), Err(StateError::Newer(_))));
+    assert!(fs::read(&store.path).unwrap() == later);
+}
+
+#[test]
+fn a_first_commit_that_fails_leaves_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = StateStore::new(folder.path());
+    store.write::<()>(|_| Err(io::Error::from(io::ErrorKind::StorageFull).into())).unwrap_err();
+    assert!(!store.path.exists());
+
+    fs::write(store.path.with_extension("new"), "what a kill left").unwrap();
+    put(&store, "a").unwrap();
+    assert_eq!((keys(&store).unwrap().as_str(), store.damaged_copies()), ("a", 0));
+}
+
+#[test]
 fn a_damaged_file_is_read_whole_or_set_aside() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(STATE_FILE);
-    put(&StateStore::new(folder.path()), "a").unwrap();
-    let whole = fs::read(&path).unwrap();
+    let store = StateStore::new(folder.path());
+    ["a", "b"].into_iter().for_each(|key| put(&store, key).unwrap());
+    let whole = fs::read(&store.path).unwrap();
     let used: Vec<usize> = (0..whole.len()).filter(|&at| whole[at] != 0).collect();
 
     let mut random = fastrand::Rng::with_seed(1);
+    let flipped = |at: usize, bits: u8| [&whole[..at], &[whole[at] ^ bits], &whole[at + 1..]].concat();
+    let mut damages = vec![Vec::new(), flipped(64, 1), flipped(192, 1)];
+    // This byte says which of the last two commits counts.
+    damages.extend((1..8).map(|bits| flipped(9, bits)));
+    for _ in 0..12 {
+        damages.push(whole[..random.usize(..whole.len())].to_vec());
+        damages.push(flipped(used[random.usize(..used.len())], random.u8(1..)));
+        damages.push(flipped(random.usize(..320), random.u8(1..)));
+    }
     let mut set_aside = 0;
-    for round in 0..30 {
-        let mut damaged = whole.clone();
-        match round % 2 {
-            0 => damaged.truncate(random.usize(1..whole.len())),
-            _ => damaged[used[random.usize(..used.len())]] ^= random.u8(1..),
-        }
-        fs::write(&path, &damaged).unwrap();
-        let store = StateStore::new(folder.path());
-        if keys(&store).unwrap() != "a" {
+    for (round, damaged) in damages.iter().enumerate() {
+        fs::write(&store.path, damaged).unwrap();
+        if keys(&store).unwrap() != "ab" {
             set_aside += 1;
-            let name = format!("state.damaged-{set_aside}.redb");
-            assert!(store.take_notice().contains(&name));
-            assert!(fs::read(folder.path().join(name)).unwrap() == damaged);
+            assert!(
+                fs::remove_file(store.path.with_extension("untold")).is_ok(),
+                "round {round} lost in silence"
+            );
+            assert!(fs::read(store.damaged_copy(set_aside)).unwrap() == *damaged, "round {round}");
         }
     }
-    assert!(set_aside > 10);
+    assert!(set_aside > 15);
 }

@@ -46,6 +46,7 @@ impl<'a> SettingsFile<'a> {
                 staged.as_file().set_permissions(old.permissions())?;
             }
             staged.write_all(text.as_bytes())?;
+            staged.as_file().sync_all()?;
             staged.persist(&self.path).map(drop).map_err(io::Error::from)
         };
         replace().map_err(|error: io::Error| Error::invalid(format!("cannot write {}: {error}", self.name)))
