@@ -270,6 +270,8 @@ bitflags! {
         const OPEN_CLASSES = 1 << 20;
         /// The names of functions, methods and classes mean the same in any case.
         const CASE_BLIND = 1 << 21;
+        /// A call may give more arguments than its callee declares.
+        const SPARE_ARGUMENTS = 1 << 22;
         /// A function in scope may take its first argument from before the dot. A called name means the first
         /// of its functions, its class and that class's companion that the arguments suit.
         const EXTENSION_FUNCTIONS = 1 << 24;

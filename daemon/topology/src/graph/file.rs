@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aracne_model::{ContentHash, Dialect, ExprId, Facts, Name, Placement, Profile, Site, SymbolId};
 use serde::{Deserialize, Serialize};
 
-use super::Key;
+use super::{Answers, Key};
 
 /// A path's number, for as long as the path is in the graph. Never a ground for ordering.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -37,6 +37,12 @@ impl File {
 
     pub fn placement(&self) -> &Placement {
         &self.placed.placement
+    }
+
+    /// Whether it is source, or a manifest that declares or names artifacts.
+    pub fn is_resource(&self) -> bool {
+        let names_one = || self.facts.exprs.last().is_some_and(|last| last.position().is_some());
+        !self.dialect.is_manifest || self.facts.symbols.len() > 1 || names_one()
     }
 
     /// Whether it stands in for a source file that was skipped, and so may declare anything.
@@ -71,11 +77,24 @@ pub struct Resolution {
     pub open_calls: Vec<OpenCall>,
     pub problems: Vec<Problem>,
     pub calls: CallCounts,
+    /// The method and the whole path of each endpoint. Sorted.
+    pub routes: Vec<(SymbolId, String)>,
+    /// A compiler's. Each resolution of the same bytes takes them over from the last.
+    pub answers: Option<Arc<Answers>>,
     pub(crate) relations: Vec<Relation>,
+    /// For the nodes whose doc comment stands on a prototype. Sorted.
+    pub(crate) descriptions: Vec<(SymbolId, String)>,
     /// The hash of each node's ID, before any `#2`. Sorted.
     pub(crate) ids: Vec<(Name, SymbolId)>,
     /// What it asked of the graph, and the keys that queries find it by. Sorted.
     pub(crate) keys: Vec<Key>,
+}
+
+impl Resolution {
+    pub(crate) fn route(&self, endpoint: SymbolId) -> Option<&str> {
+        let found = self.routes.binary_search_by_key(&endpoint, |route| route.0).ok()?;
+        Some(&self.routes[found].1)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -86,6 +105,8 @@ pub enum Role {
     /// A call of a name that stands for the target: a class for its constructor, a constant for its value.
     IndirectCall,
     Mention,
+    /// A mention that may mean something else.
+    PossibleMention,
     /// A name in an import or re-export.
     Imported,
     /// The file depends on the target's file, package or dependency.
@@ -93,6 +114,10 @@ pub enum Role {
 }
 
 impl Role {
+    pub fn is_possible(self) -> bool {
+        matches!(self, Role::PossibleCall | Role::PossibleMention)
+    }
+
     pub fn is_call(self) -> bool {
         matches!(self, Role::Call | Role::PossibleCall | Role::IndirectCall)
     }

@@ -36,6 +36,9 @@ pub fn matching(
     let all = callee.list(callee.detail(function).parameters);
     let parameters: SmallVec<[SymbolId; 8]> =
         all.filter(|&id| !(is_bound && callee.symbol(id).is(Flags::RECEIVER))).collect();
+    if callee.symbol(function).is(Flags::KEYWORD_ONLY) {
+        return super::labels::in_order(caller, arguments, callee, &parameters);
+    }
     let with = |flags: Flags| parameters.iter().copied().find(|&id| callee.symbol(id).is(flags));
     let (rest, rest_keywords) = (with(Flags::REST), with(Flags::REST_KEYWORDS));
     let not_positional = Flags::REST | Flags::REST_KEYWORDS | Flags::KEYWORD_ONLY;

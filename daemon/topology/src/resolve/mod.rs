@@ -11,6 +11,7 @@
 pub mod arguments;
 mod explain;
 mod infer;
+mod labels;
 mod lookup;
 mod memo;
 mod output;

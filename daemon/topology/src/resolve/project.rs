@@ -66,6 +66,11 @@ impl Modules for Recorder<'_> {
         self.graph.file_at(path).filter(|file| !file.dialect.is_manifest).map(|file| file.placement())
     }
 
+    fn files_named(&self, name: &str) -> Vec<&str> {
+        self.record(Key::file_name(name));
+        self.graph.files_named(name).into_iter().map(|file| &*file.path).collect()
+    }
+
     fn has_module(&self, module: &str) -> bool {
         self.graph.offers.has(self.record(Key::module(self.profile, module)))
     }

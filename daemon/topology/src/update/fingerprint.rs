@@ -124,6 +124,9 @@ impl<'f> Walk<'f> {
             u64::from(symbol.flags.bits()) << 16 | u64::from(symbol.spaces.bits()) << 8 | symbol.kind as u64,
         );
         self.text(detail.condition);
+        if symbol.is(Flags::PROTOTYPE) {
+            self.text(detail.description);
+        }
         self.mix(facts.symbol(detail.part_of).key);
         match symbol.kind {
             aracne_model::Kind::Local => {}
@@ -146,7 +149,7 @@ impl<'f> Walk<'f> {
         let (facts, expr) = (self.facts, self.facts.expr(id));
         self.mix(std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, std::mem::discriminant(&expr)));
         match expr {
-            Expr::Absent | Expr::Unknown | Expr::Null => {}
+            Expr::Absent | Expr::Unknown | Expr::Null | Expr::Artifact { .. } => {}
             Expr::Name { name, spaces, scope, .. } => {
                 self.text(name);
                 self.mix(spaces.bits());

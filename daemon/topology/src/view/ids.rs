@@ -19,17 +19,26 @@ pub fn id_tokens(id: &str) -> impl DoubleEndedIterator<Item = &str> {
     id.split(['/', '\\', '.', ':', '#', '$', '(', ')', '*']).filter(|token| !token.is_empty())
 }
 
+pub(crate) fn artifact_id(file: &File, name: &str) -> String {
+    [&file.path, ":", name].concat()
+}
+
 /// A node's ID before any numbering. `extended` is the type that its extension is of.
 pub(crate) fn plain_id(decl: Decl<'_>, extended: Option<Decl<'_>>) -> String {
     let (file, separator) = (decl.file, decl.file.profile().separator);
     if decl.is_file() {
         return file.path.to_string();
     }
+    if decl.symbol().kind.is_artifact() {
+        return artifact_id(file, decl.name());
+    }
     if let Some(ty) = extended.filter(|_| file.profile().has(Traits::IDS_FOLLOW_TYPE)) {
         return [&plain_id(ty, None), separator, decl.name()].concat();
     }
     let (prefix, local) = (&file.placement().prefix, file.facts.text(decl.detail().local_id));
-    if prefix.is_empty() { local.to_owned() } else { [prefix, separator, local].concat() }
+    let is_global =
+        file.profile().has(Traits::LINKAGE) && !decl.symbol().is(aracne_model::Flags::FILE_PRIVATE);
+    if prefix.is_empty() || is_global { local.to_owned() } else { [prefix, separator, local].concat() }
 }
 
 impl Graph {
@@ -75,7 +84,7 @@ impl Graph {
             node,
             (follows && parent.symbol().kind == Kind::Extension).then(|| self.extended(parent)).flatten(),
         );
-        match self.sharing(&id).filter(|&other| rank(other) < rank(node)).count() {
+        match self.sharing(&id).filter(|&other| other.rank() < node.rank()).count() {
             0 => id,
             before => format!("{id}#{}", before + 1),
         }
@@ -94,10 +103,10 @@ impl Graph {
     pub fn by_id(&self, id: &str) -> Option<Resource<'_>> {
         let numbered =
             id.rsplit_once('#').and_then(|(plain, number)| Some((plain, number.parse::<usize>().ok()?)));
-        let decl = self.sharing(id).min_by_key(|&decl| rank(decl)).or_else(|| {
+        let decl = self.sharing(id).min_by_key(|&decl| decl.rank()).or_else(|| {
             let (plain, number) = numbered.filter(|&(_, number)| number > 1)?;
             let mut all: Vec<Decl<'_>> = self.sharing(plain).collect();
-            all.sort_unstable_by_key(|&decl| rank(decl));
+            all.sort_unstable_by_key(|&decl| decl.rank());
             all.get(number - 1).copied()
         });
         let package =
@@ -117,6 +126,12 @@ impl Graph {
     /// or at the top of a file whose prefix ends in it.
     pub fn named_in<'g>(&'g self, parent: &str, name: &str) -> impl Iterator<Item = Decl<'g>> {
         self.offered(Key::named_in(Name::of(parent), Name::of(name))).filter(move |decl| decl.name() == name)
+    }
+
+    /// Every route in code and every operation of an API document, by path.
+    pub fn endpoints(&self) -> impl Iterator<Item = Decl<'_>> {
+        let files = by_path(self.offering(Key::endpoints())).into_iter();
+        files.flat_map(|file| file.resolution.routes.iter().map(move |&(id, _)| Decl { file, id }))
     }
 
     /// The source files whose paths end in this file name, by path.
@@ -153,11 +168,6 @@ impl Graph {
     pub(crate) fn offered(&self, key: Key) -> impl Iterator<Item = Decl<'_>> {
         self.offers.get(key).filter_map(|symbol| self.decl(symbol))
     }
-}
-
-/// A file keeps its path as its ID, and a test never takes the plain ID from the code that it tests.
-fn rank(decl: Decl<'_>) -> (bool, bool, Decl<'_>) {
-    (!decl.is_file(), decl.is_test(), decl)
 }
 
 pub(super) fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {

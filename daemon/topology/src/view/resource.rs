@@ -48,16 +48,28 @@ impl<'g> Decl<'g> {
         if self.is_file() {
             return self.file.path.rsplit('/').next().unwrap_or_default();
         }
-        self.file.facts.symbol_text(self.id)
+        let route = (self.symbol().kind == Kind::Endpoint).then(|| self.file.resolution.route(self.id));
+        route.flatten().unwrap_or_else(|| self.file.facts.symbol_text(self.id))
     }
 
     /// From its doc comment; empty if it has none.
     pub fn description(self) -> &'g str {
-        self.file.facts.text(self.detail().description)
+        let borrowed = &self.file.resolution.descriptions;
+        match borrowed.binary_search_by_key(&self.id, |&(id, _)| id) {
+            Ok(found) => &borrowed[found].1,
+            Err(_) => self.file.facts.text(self.detail().description),
+        }
     }
 
     pub fn is_test(self) -> bool {
         self.file.placement().is_test || self.symbol().is(Flags::TEST)
+    }
+
+    /// Of those that would share an ID, the least gets it. A file keeps its path, and neither a test nor a
+    /// mere wrapper takes it from the real thing.
+    pub(crate) fn rank(self) -> impl Ord + use<'g> {
+        let is_wrapper = self.symbol().flags.contains(Flags::PARTIAL | Flags::IMPLIED);
+        (!self.is_file(), !self.symbol().is(Flags::NODE), is_wrapper, self.is_test(), self)
     }
 
     /// The node that it is or stands in.

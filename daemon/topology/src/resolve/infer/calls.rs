@@ -116,6 +116,13 @@ impl<'a> Resolver<'a> {
             Ty::Both(parts) if matches!(parts[0], Ty::Type(_) | Ty::Named(_)) => {
                 self.callable(parts[0], is_new)
             }
+            Ty::External(outside) if outside.is_item() && self.extensions_overload() => {
+                let added =
+                    self.profile.constructor.map(|name| self.member(value, Wanted::special(self.file, name)));
+                let Some(Ty::Named(&named)) = added else { return value };
+                let makes = Some(self.instance_of(value));
+                self.named(Named { makes, ..named })
+            }
             Ty::External(_) | Ty::Signature(_) | Ty::Null => value,
             _ => self.called_through(value).unwrap_or(Ty::Unknown),
         }
@@ -190,8 +197,10 @@ impl<'a> Resolver<'a> {
 
     fn external_result(&mut self, callee: &'a External<'a>, call: Call<'a>) -> Ty<'a> {
         let is_typed = self.profile.checks.contains(Checks::TYPE_MEMBERS);
-        let is_class =
-            callee.is_item() && (call.is_new || (!is_typed && callee.name.starts_with(char::is_uppercase)));
+        let is_class = callee.is_item()
+            && (call.is_new
+                || ((!is_typed || self.extensions_overload())
+                    && callee.name.starts_with(char::is_uppercase)));
         let is_plain = is_typed
             && callee.is_plain
             && call.arguments().all(|argument| {

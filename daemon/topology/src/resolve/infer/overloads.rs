@@ -4,7 +4,7 @@ use aracne_model::{Expr, Flags, Kind, Name, Traits};
 
 use super::calls::Call;
 use crate::resolve::arguments::matching;
-use crate::resolve::lookup::{could_be_same, keep_if_any};
+use crate::resolve::lookup::{Wanted, could_be_same, keep_if_any};
 use crate::resolve::prelude::PRELUDE;
 use crate::resolve::types::{External, Form, Hit, Named, Ty};
 use crate::resolve::{Few, Resolver};
@@ -31,9 +31,10 @@ struct Candidate<'a> {
 
 impl<'a> Resolver<'a> {
     pub(super) fn may_have_unseen_overloads(&self, named: &Named<'a>) -> bool {
-        named.is_partial
+        let is_free = self.extensions_overload() && !named.hits[0].decl.symbol().is(Flags::METHOD);
+        (named.is_partial || is_free)
             && self.has(Traits::OVERLOADS)
-            && named.makes.is_none()
+            && (named.makes.is_none() || self.extensions_overload())
             && named.hits[0].decl.file.id != PRELUDE
     }
 
@@ -43,9 +44,11 @@ impl<'a> Resolver<'a> {
             matching(&call.file.facts, call.arguments, &hit.decl.file.facts, hit.decl.id, named.is_bound)
         };
         if self.may_have_unseen_overloads(named)
-            && named.hits.iter().all(|&hit| self.is_ruled_out(named, hit, call))
+            && (named.hits.iter().all(|&hit| self.is_ruled_out(named, hit, call))
+                || (self.extensions_overload() && self.may_be_unseen_overload(named, call)))
         {
-            return self.external(External { form: Form::Member, ..External::OPAQUE });
+            let unseen = self.external(External { form: Form::Member, ..External::OPAQUE });
+            return named.makes.map_or(unseen, |made| self.as_type(made));
         }
         let mut hits = Few::from_slice(named.hits);
         keep_if_any(&mut hits, |hit| hit.decl.symbol().kind.is_callable());
@@ -96,7 +99,10 @@ impl<'a> Resolver<'a> {
                     (wanted[index], is_variadic) = (array, false);
                 }
             }
-            fits.push(self.fit_or_convert(actual, wanted[index]));
+            fits.push(match self.fit_or_convert(actual, wanted[index]) {
+                Fit::No if self.may_convert(actual) || self.may_convert(wanted[index]) => Fit::Converted,
+                fit => fit,
+            });
         }
         Candidate {
             hit,
@@ -104,6 +110,13 @@ impl<'a> Resolver<'a> {
             fits: self.arena.alloc_slice_copy(&fits),
             is_variadic,
         }
+    }
+
+    /// Whether a type declares an implicit conversion, from itself or to itself.
+    fn may_convert(&mut self, ty: Ty<'a>) -> bool {
+        const CONVERSION: Name = Name::constant("<conversion>");
+        self.has(Traits::EXTENSION_FUNCTIONS)
+            && matches!(self.member(ty, Wanted::special(self.file, CONVERSION)), Ty::Named(_))
     }
 
     fn keep_most_specific(&mut self, candidates: &mut Few<Candidate<'a>>) {
@@ -139,6 +152,10 @@ impl<'a> Resolver<'a> {
                 let is_narrower = *fit != Fit::Weak && self.fit(wanted, other_wanted) >= Fit::Subtype;
                 (is_better, is_same) = (is_better || is_narrower, false);
             }
+        }
+        if self.extensions_overload() && is_same && !is_better {
+            let [own, others] = [one, other].map(|it| self.explicit_parameters(it.hit.decl).count());
+            return own < others || (own == others && is_nearer && self.hides(one.hit.decl, other.hit.decl));
         }
         is_better || (is_same && is_nearer && self.has(Traits::OVERLOADS) && !self.has(Traits::LINKAGE))
     }
@@ -250,6 +267,7 @@ impl<'a> Resolver<'a> {
                     Some(_) => Fit::Subtype,
                     None if self.has(Traits::IDS_FOLLOW_TYPE) && !could_be_same(actual, wanted) => Fit::No,
                     None if self.has(Traits::OVERLOADS)
+                        && !self.extensions_overload()
                         && views.iter().all(|&view| self.has_known_bases(view)) =>
                     {
                         Fit::No
@@ -319,6 +337,7 @@ impl<'a> Resolver<'a> {
         let may_be = |view: &Ty<'a>| match view {
             Ty::Unknown | Ty::Projection(..) | Ty::Type(_) | Ty::Module(_) => true,
             // An outside type is never one of ours. One that has a name is not a final class of another.
+            Ty::External(_) if self.extensions_overload() && class.symbol().kind == Kind::Interface => true,
             Ty::External(outside) => {
                 class.file.id == PRELUDE
                     && (outside.name.is_empty()

@@ -132,7 +132,7 @@ impl<'a> Resolver<'a> {
                 return self.external(External { name: wanted.text, standard: inner, ..*external });
             }
         }
-        if self.has(Traits::IDS_FOLLOW_TYPE) {
+        if self.has(Traits::IDS_FOLLOW_TYPE) || self.extensions_overload() {
             let views = self.supertypes(access.receiver);
             let blanket =
                 |this: &mut Self| (!external.is_item()).then(|| this.blanket_member(access, true)).flatten();
@@ -258,7 +258,7 @@ impl<'a> Resolver<'a> {
                         views[..depth].iter().any(|view| matches!(view, Ty::External(_) | Ty::Unknown));
                     return Some(self.accessed(&hits, access, is_partial));
                 }
-            } else if !(first.is(Flags::CONSTRUCTOR) && is_inherited) {
+            } else if !(first.is(Flags::CONSTRUCTOR) && is_inherited) || self.extensions_overload() {
                 let is_hidden = |hit: &Hit<'a>| is_inherited && hit.decl.symbol().is(Flags::PRIVATE);
                 overloads.extend(hits.into_iter().filter(|hit| !is_hidden(hit)));
                 if self.has(Traits::LINKAGE) && !overloads.is_empty() {
@@ -279,7 +279,7 @@ impl<'a> Resolver<'a> {
             let inherited = self.in_view(top, access).unwrap_or_default();
             overloads.extend(inherited.into_iter().filter(|hit| !hit.decl.symbol().is(Flags::CONSTRUCTOR)));
         }
-        let is_partial = !overloads[0].decl.symbol().is(Flags::CONSTRUCTOR)
+        let is_partial = (!overloads[0].decl.symbol().is(Flags::CONSTRUCTOR) || self.extensions_overload())
             && self.not_found(views, access.wanted) != Ty::Missing;
         let is_partial = is_partial || self.is_open(self.parent(overloads[0].decl));
         Some(self.accessed(&overloads, access, is_partial))
@@ -287,6 +287,9 @@ impl<'a> Resolver<'a> {
 
     /// The members of exactly one type; or, as the error, what a member that is an import stands for.
     fn in_view(&mut self, view: Ty<'a>, access: Access<'a>) -> Result<Few<Hit<'a>>, Ty<'a>> {
+        if self.extensions_overload() && !matches!(view, Ty::Module(_) | Ty::Either(_)) {
+            return Ok(self.own_and_added(view, access.receiver, access.is_static, access.wanted));
+        }
         let mut own: Few<Decl<'a>> = match view {
             Ty::Instance(class, _) => self.declared(class, access.wanted),
             Ty::Module(_) | Ty::Either(_) => {

@@ -8,6 +8,7 @@ mod members;
 mod modules;
 mod namespaces;
 mod open_classes;
+mod overloading;
 mod parts;
 mod prototypes;
 mod receivers;

@@ -29,6 +29,7 @@ impl<'a> Resolver<'a> {
                 Kind::Class | Kind::Interface if self.has(Traits::IMPLICIT_THIS) => {
                     self.implicit_member(around, wanted)
                 }
+                Kind::Extension if self.extensions_overload() => self.implicit_member(around, wanted),
                 _ if around.symbol().is(Flags::HAS_GLOBS) => self.in_globs(around, wanted, true),
                 _ => continue,
             };

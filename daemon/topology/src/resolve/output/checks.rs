@@ -61,7 +61,11 @@ impl<'a> Writer<'a> {
                     let root = module.root.or_else(|| self.resolver.offered(module.key).first().copied());
                     (Checks::MODULE_MEMBERS, root.map(|root| self.prefix_of(root)))
                 }
-                value if self.may_be_narrower(id, object, value) => return,
+                value
+                    if self.may_be_narrower(id, object, value) || self.may_be_member_otherwise(id, value) =>
+                {
+                    return;
+                }
                 Ty::Type(&ty) | ty => {
                     let class = self.resolver.supertypes(ty).iter().find_map(|view| view.class());
                     (Checks::TYPE_MEMBERS, class.map(|class| self.prefix_of(class)))
@@ -126,6 +130,9 @@ impl<'a> Writer<'a> {
         let written = named.hits.iter().map(|hit| hit.decl).filter(|decl| !decl.symbol().is(Flags::IMPLIED));
         let Some(callee) = written.min_by_key(distance) else { return };
         let Some(misfit) = misfit(callee).filter(|&misfit| !self.may_be_spread(call, misfit)) else { return };
+        if matches!(misfit, Misfit::TooMany { .. }) && self.resolver.has(Traits::SPARE_ARGUMENTS) {
+            return;
+        }
         if self.checks_at(Checks::ARGUMENTS, name)
             && self.is_built_together(callee)
             && !self.may_be_linked_otherwise(call, callee)

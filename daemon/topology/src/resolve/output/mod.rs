@@ -1,9 +1,13 @@
 //! Writes down what one file refers to, how its types relate to others, and what is wrong in it.
 
+mod artifacts;
 mod checks;
+mod corrections;
 mod links;
 mod obligations;
+mod preprocessed;
 mod relations;
+mod routes;
 mod structural;
 
 use aracne_model::{Expr, ExprId, Kind, Name, SymbolId};
@@ -11,7 +15,7 @@ use aracne_model::{Expr, ExprId, Kind, Name, SymbolId};
 use super::Resolver;
 use super::types::Ty;
 use crate::graph::{Key, Resolution};
-use crate::view::{Decl, id_tokens, plain_id};
+use crate::view::{Decl, artifact_id, id_tokens, plain_id};
 
 struct Writer<'a> {
     resolver: Resolver<'a>,
@@ -33,9 +37,12 @@ pub(super) fn write(resolver: Resolver<'_>) -> Resolution {
     let uses = vec![Use::Plain; resolver.file.facts.exprs.len()];
     let mut writer = Writer { resolver, resolution: Resolution::default(), uses };
     writer.write_imports();
+    writer.write_routes();
     writer.write_references();
+    writer.correct();
     writer.write_relations();
     writer.write_ids();
+    writer.write_borrowed_descriptions();
     writer.finish()
 }
 
@@ -63,7 +70,9 @@ impl<'a> Writer<'a> {
             let (node, parent) = (self.own(id), self.own(self.own(id).symbol().parent));
             let extended =
                 (parent.symbol().kind == Kind::Extension).then(|| self.extended_node(parent)).flatten();
-            self.resolution.ids.push((Name::of(&plain_id(node, extended)), id));
+            // The file still has its last resolution, and so an endpoint its last path.
+            let route = self.resolution.route(id).map(|name| artifact_id(node.file, name));
+            self.resolution.ids.push((Name::of(&route.unwrap_or_else(|| plain_id(node, extended))), id));
         }
     }
 

@@ -24,7 +24,13 @@ impl<'a> Writer<'a> {
     }
 
     fn namesakes(&self, holder: Decl<'a>, member: Decl<'a>) -> Few<Decl<'a>> {
-        self.resolver.declared(holder, Wanted::new(member.file, member.symbol().name, member.symbol().spaces))
+        let wanted = Wanted::new(member.file, member.symbol().name, member.symbol().spaces);
+        let mut found = self.resolver.declared(holder, wanted);
+        if self.resolver.extensions_overload() {
+            let added = self.resolver.extension_offers(Ty::Instance(holder, &[]), wanted.name);
+            found.extend(added.into_iter().map(|decl| self.resolver.touch(decl)));
+        }
+        found
     }
 
     fn arity(&self, function: Decl<'a>) -> usize {
@@ -61,7 +67,9 @@ impl<'a> Writer<'a> {
                     if self.resolver.has(Traits::OVERLOADS) { self.arity(member) } else { 0 },
                 );
                 let provides = |other: Decl<'a>| {
-                    let is_alike = !self.resolver.has(Traits::OVERLOADS) || self.arity(other) == identity.1;
+                    let is_alike = !self.resolver.has(Traits::OVERLOADS)
+                        || self.arity(other) == identity.1
+                        || other.symbol().kind == Kind::Variant;
                     is_alike && (!other.symbol().is(Flags::ABSTRACT) || self.resolver.parent(other) == class)
                 };
                 if !classes.iter().flat_map(|&holder| self.namesakes(holder, member)).any(provides)
