@@ -17,6 +17,8 @@ use serde::Deserialize;
 const MAX_EVENT_BYTES: u64 = 63 << 20;
 /// A stop may run type checkers. `arac setup` gives the harness a longer limit still.
 const STOP_PATIENCE_MS: u32 = 590_000;
+/// A start may bring memories, from a daemon that has yet to start. The harness allows 5 s.
+const START_PATIENCE_MS: u32 = 4000;
 const GUARD_LOG: &str = "ARACNE_GUARD_LOG";
 
 pub struct Call {
@@ -51,7 +53,11 @@ impl Call {
         let variables = env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let environment: HashMap<_, _> = variables.collect();
-        let patience_ms = if envelope.hook_event_name == "Stop" { STOP_PATIENCE_MS } else { 0 };
+        let patience_ms = match envelope.hook_event_name.as_str() {
+            "Stop" => STOP_PATIENCE_MS,
+            "SessionStart" | "session.start" => START_PATIENCE_MS,
+            _ => 0,
+        };
         Some(Call {
             place,
             request: HookRequest { harness: harness.into(), event, environment, patience_ms },

@@ -14,7 +14,8 @@ mod guard;
 mod index;
 mod init;
 mod lsp;
-mod read;
+mod memory;
+pub mod read;
 mod resources;
 mod search;
 mod serve;
@@ -90,6 +91,8 @@ pub enum Command {
     Descriptions(descriptions::DescriptionsCommand),
     /// Set one resource's description
     UpdateDescription(descriptions::UpdateDescription),
+    /// Save and find what was learned about a project, anchored to its code
+    Memory(Box<memory::Memory>),
     /// Allow the commands and addresses that this repository's configuration names
     Trust(trust::Trust),
     /// List the graph's resources
@@ -171,6 +174,7 @@ impl Command {
             Command::Guard(it) => it.run(shared).await,
             Command::Descriptions(it) => it.run(session()?).await,
             Command::UpdateDescription(it) => it.run(session()?).await,
+            Command::Memory(it) => it.run(shared).await,
             Command::Trust(it) => it.run(session()?).await,
             Command::Resource(it) => it.run(session()?).await,
             Command::Node(it) => it.run(session()?).await,
@@ -196,9 +200,12 @@ impl Command {
         }
     }
 
-    /// `grep` and `search` keep 1 for "nothing found".
+    /// `grep` and the searches keep 1 for "nothing found".
     pub fn failure_exit_code(&self) -> i32 {
-        if matches!(self, Command::Build(_) | Command::Ci(_) | Command::Grep(_) | Command::Search(_)) {
+        if matches!(
+            self,
+            Command::Build(_) | Command::Ci(_) | Command::Grep(_) | Command::Memory(_) | Command::Search(_)
+        ) {
             2
         } else {
             1
@@ -210,7 +217,18 @@ impl Command {
 pub fn misuse_exit_code(command: Option<&str>) -> i32 {
     if matches!(
         command,
-        Some("descriptions" | "build" | "ci" | "scan" | "grep" | "search" | "serve" | "setup" | "disable")
+        Some(
+            "descriptions"
+                | "build"
+                | "ci"
+                | "scan"
+                | "grep"
+                | "memory"
+                | "search"
+                | "serve"
+                | "setup"
+                | "disable"
+        )
     ) {
         2
     } else {

@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 const PATIENCE: Duration = Duration::from_secs(45);
 const SECRET_WORDS: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASSWORD"];
 
-/// The `aracd` beside this program, aimed at `place`.
+/// The `aracd` beside this program, aimed at `place`. An empty root means no repository.
 pub fn aracd(place: &Place) -> Result<Command> {
     let this =
         env::current_exe().and_then(dunce::canonicalize).map_err(Error::cannot("find this program"))?;
@@ -29,7 +29,11 @@ pub fn aracd(place: &Place) -> Result<Command> {
         return Err(Error::Failed(format!("{} is missing: install aracd beside arac", program.display())));
     }
     let mut command = Command::new(program);
-    command.arg("--root").arg(&place.root).arg("--state").arg(&place.state);
+    if place.root.as_os_str().is_empty() {
+        command.arg("--no-index");
+    } else {
+        command.arg("--root").arg(&place.root).arg("--state").arg(&place.state);
+    }
     Ok(command)
 }
 

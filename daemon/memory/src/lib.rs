@@ -74,6 +74,12 @@ impl Memories {
         let notes = Notes::new(root, connections.clone());
         Memories { notes, connections, vectors: Mutex::default(), linking: Arc::default() }
     }
+
+    /// Also closes the store. The last process to do so leaves all of it in the one file.
+    pub fn flush(&self) {
+        self.notes.flush();
+        self.connections.close();
+    }
 }
 
 fn invalid<T>(message: impl Into<String>) -> Result<T> {

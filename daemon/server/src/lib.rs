@@ -39,9 +39,14 @@ struct Arguments {
     /// Serve one client over stdin and stdout, with no socket
     #[arg(long, conflicts_with = "foreground")]
     stdio: bool,
+    /// Serve no repository, as the memory commands need outside one
+    #[arg(long, requires = "stdio", conflicts_with_all = ["root", "state"])]
+    no_index: bool,
 }
 
 pub fn main() -> ! {
+    // SAFETY: nothing has started a thread yet.
+    unsafe { aracne_embed::configure_threads() };
     let Err(error) = run(Arguments::parse());
     eprintln!("aracd: {error}");
     process::exit(1)
@@ -50,7 +55,13 @@ pub fn main() -> ! {
 fn run(arguments: Arguments) -> io::Result<Infallible> {
     let working_folder = aracne_proto::platform::working_folder()?;
     let hints = Hints { root: arguments.root.as_deref(), ..Hints::default() };
-    let mut place = Place::find(&working_folder, hints).map_err(io::Error::other)?;
+    let mut place = if arguments.no_index {
+        // Nothing can be read or created below a file.
+        let nowhere = std::env::current_exe()?.join("nowhere");
+        Place { root: nowhere.clone(), state: nowhere }
+    } else {
+        Place::find(&working_folder, hints).map_err(io::Error::other)?
+    };
     if let Some(state) = arguments.state {
         place.state = working_folder.join(state);
     }

@@ -38,6 +38,10 @@ async function ask(event) {
 export const Aracne = async ({ directory }) => {
   void ask({ hook_event_name: "session.start", cwd: directory });
 
+  // Asked once a session, so that its system prompt stays the same and can be cached.
+  /** @type {Map<string, Promise<Answer>>} */
+  const openings = new Map();
+
   /**
    * @param {string} name
    * @param {{ tool: string, sessionID: string }} call
@@ -52,6 +56,15 @@ export const Aracne = async ({ directory }) => {
   }
 
   return {
+    "experimental.chat.system.transform": async ({ sessionID }, output) => {
+      if (!sessionID || seen.has(output)) return;
+      seen.add(output);
+      const opening =
+        openings.get(sessionID) ?? ask({ hook_event_name: "session.start", session_id: sessionID, cwd: directory });
+      openings.set(sessionID, opening);
+      const { message } = await opening;
+      if (typeof message === "string") output.system.push(message);
+    },
     "tool.execute.before": async (call, output) => {
       const answer = await report("tool.execute.before", call, output, { tool_input: output.args });
       if (typeof answer.deny === "string") throw new Error(answer.deny);

@@ -63,6 +63,10 @@ impl Pool {
         })
     }
 
+    pub fn close(&self) {
+        lock(&self.0).clear();
+    }
+
     fn take(&self, home: &Home) -> Result<Db> {
         let file = (home.database(), FileIdentity::of(&home.database()));
         let mut idle = lock(&self.0);

@@ -13,6 +13,8 @@ pub mod grep;
 pub mod hook;
 pub mod lazy;
 pub mod ledger;
+pub mod memory;
+pub mod precise;
 pub mod progress;
 pub mod read;
 pub mod resources;
@@ -88,7 +90,7 @@ fn stdout(text: impl Into<Vec<u8>>) -> Rendered {
 }
 
 /// The view as the caller sees it.
-fn query<'a>(view: &'a View, caller: &'a Option<Caller>) -> Query<'a> {
+pub fn query<'a>(view: &'a View, caller: &'a Option<Caller>) -> Query<'a> {
     let working_folder = working_folder(caller);
     let View { graph, config, written, .. } = view;
     Query { graph, sources: view, config, written, root: view.root(), working_folder }

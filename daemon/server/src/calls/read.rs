@@ -7,7 +7,7 @@ use aracne_query::{Cause, Reading, Relation};
 use aracne_topology::id_tokens;
 
 use super::{Answer, Typed, each, query, resource};
-use crate::service::Failure;
+use crate::service::{Failure, Service};
 
 const MOST_QUICK_IDS: usize = 4;
 
@@ -23,10 +23,12 @@ pub fn is_quick(view: &View, request: &ReadRequest) -> bool {
     request.ids.len() <= MOST_QUICK_IDS && request.ids.iter().all(is_known)
 }
 
-pub fn read(view: &View, request: &ReadRequest) -> Result<ReadReply, Failure> {
+pub fn read(service: &Service, view: &View, request: &ReadRequest) -> Result<ReadReply, Failure> {
     let ReadRequest { caller, ids, kind, full } = request;
     let question = aracne_query::ReadRequest { ids: ids.clone(), kind: kind.clone(), full: *full };
-    Ok(query(view, caller).read(&question)?.reply_to(caller))
+    let mut reading = query(view, caller).read(&question)?;
+    service.memories.notes.annotate(view, &mut reading).map_err(Failure::Outdated)?;
+    Ok(reading.reply_to(caller))
 }
 
 impl Typed for Reading {

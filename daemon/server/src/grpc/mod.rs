@@ -6,6 +6,8 @@ mod connection;
 mod descriptions;
 mod editor;
 mod gates;
+mod memory;
+mod precise;
 mod routes;
 mod search;
 mod standard;
@@ -43,9 +45,17 @@ impl Aracne for Service {
     }
 
     async fn read(self: Arc<Self>, mut request: Request<ReadRequest>) -> Result<Response<ReadReply>> {
+        if !self.memories.notes.is_current(request.get_ref().caller.as_ref()) {
+            let caller = request.get_ref().caller.clone();
+            let refresh = move |service: &Service| {
+                service.memories.notes.refresh(caller.as_ref());
+                Ok(())
+            };
+            self.clone().blocking(refresh).await?;
+        }
         let variables = lazy::variables_of(&mut request.get_mut().caller);
         let is_quick = read::is_quick(&self.indexer.latest(), request.get_ref());
-        let question = move |_: &Service, view: &View| read::read(view, request.get_ref());
+        let question = move |service: &Service, view: &View| read::read(service, view, request.get_ref());
         respond(lazy::answer(self, is_quick, variables, question).await)
     }
 
@@ -113,7 +123,12 @@ impl Aracne for Service {
     }
 
     async fn scan(self: Arc<Self>, request: Request<ScanRequest>) -> Result<Response<ScanReply>> {
-        respond(self.blocking(move |service| scan::scan(service, request.get_ref())).await)
+        respond(
+            crate::calls::gates::attended(self, move |service, left| {
+                scan::scan(service, request.get_ref(), left)
+            })
+            .await,
+        )
     }
 
     async fn check_updates(
@@ -162,8 +177,10 @@ impl Aracne for Service {
         let Some(event) = aracne_guard::Event::parse(request.into_inner(), &self.place.root) else {
             return respond(Ok(HookReply::default()));
         };
-        if event.moment() == aracne_guard::Moment::Stop {
-            return respond(crate::plugins::at_stop(self, event).await);
+        match event.moment() {
+            aracne_guard::Moment::Start => return respond(crate::plugins::at_start(self, event).await),
+            aracne_guard::Moment::Stop => return respond(crate::plugins::at_stop(self, event).await),
+            _ => {}
         }
         let is_quick = event.is_quick(&self.indexer.latest().config);
         let question = move |service: &Service, view: &View| hook::hook(service, view, &event);

@@ -27,6 +27,8 @@ pub async fn route(service: Arc<Service>, request: Request<Incoming>) -> Result<
         aracne_server::AracneServer,
         builds_server::BuildsServer,
         gates_server::GatesServer,
+        precise_server::PreciseServer,
+        memories_server::MemoriesServer,
         search_server::SearchServer,
         analysis_server::AnalysisServer,
         consent_server::ConsentServer,

@@ -4,12 +4,14 @@
 //! event that is not wired yet, `client/setup` adds that.
 
 mod impact_before_edit;
+mod memory_on_start;
 mod verify_on_stop;
 
 use aracne_guard::Event;
 use aracne_indexer::View;
 use aracne_model::config::Plugin;
 
+pub use self::memory_on_start::at_start;
 pub use self::verify_on_stop::{at_stop, grant};
 use crate::service::Service;
 
@@ -20,7 +22,7 @@ pub struct Plugins {
 }
 
 impl Plugins {
-    /// Context for the agent, at any event but a stop. A plugin that is unsure says nothing.
+    /// Context for the agent, at any event but a start or a stop. A plugin that is unsure says nothing.
     pub fn advise(&self, service: &Service, view: &View, event: &Event) -> String {
         let advice = event.plugins(&view.config).into_iter().filter_map(|plugin| match plugin {
             Plugin::EditUpdateDb | Plugin::MemoryOnStart => None,

@@ -10,6 +10,7 @@ mod definition;
 mod describing;
 mod editing;
 mod gates;
+mod memory;
 mod profile;
 mod reading;
 mod reference;
@@ -58,6 +59,29 @@ static TOOLS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         define::<builds::BuildStatus>(),
         define::<builds::BuildResult>(),
         define::<builds::BuildCancel>(),
+        define::<memory::memories::MemorySave>(),
+        define::<memory::memories::MemorySearch>(),
+        define::<memory::memories::MemoryContext>(),
+        define::<memory::memories::MemoryDetails>(),
+        define::<memory::memories::MemoryUpdate>(),
+        define::<memory::memories::MemoryDelete>(),
+        define::<memory::journeys::JourneyStart>(),
+        define::<memory::journeys::JourneyUpdate>(),
+        define::<memory::journeys::JourneyComplete>(),
+        define::<memory::journeys::JourneyAbandon>(),
+        define::<memory::journeys::JourneyDelete>(),
+        define::<memory::journeys::JourneyList>(),
+        define::<memory::journeys::JourneyShow>(),
+        define::<memory::records::IngestGit>(),
+        define::<memory::records::IngestGha>(),
+        define::<memory::records::IngestLinear>(),
+        define::<memory::records::Analyze>(),
+        define::<memory::records::Insights>(),
+        define::<memory::records::InsightsAck>(),
+        define::<memory::records::Link>(),
+        define::<memory::records::Trace>(),
+        define::<memory::records::DraftBlog>(),
+        define::<memory::records::DraftAdr>(),
     ]
 });
 
@@ -83,7 +107,7 @@ pub async fn call(service: Arc<Service>, request: CallToolRequest) -> Result<Cal
 }
 
 /// As it is on the disk now. A host lists the tools as it starts, which must not wait for a scan.
-async fn current_config(service: Arc<Service>) -> Result<Arc<Config>, Failure> {
+pub async fn current_config(service: Arc<Service>) -> Result<Arc<Config>, Failure> {
     match service.indexer.try_barrier() {
         Some(view) => Ok(view.config.clone()),
         None => {
