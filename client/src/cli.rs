@@ -9,6 +9,7 @@ use aracne_proto::v1::Form;
 use clap::error::ErrorKind;
 use clap::{ArgAction, Args, ColorChoice, CommandFactory, FromArgMatches, Parser};
 
+use crate::commands::read::Read;
 use crate::commands::{self, Command};
 use crate::output;
 
@@ -36,7 +37,7 @@ pub struct Cli {
     pub shared: Shared,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Shared {
     /// The repository [default: $ARACNE_ROOT, or the nearest folder with .aracne/ or .git]
@@ -74,7 +75,7 @@ impl Shared {
 
 /// Parses the arguments, or else prints help, the version or a complaint and gives the exit code.
 pub fn parse(mut args: Vec<OsString>) -> Result<Cli, i32> {
-    if let Some(cli) = parse_frequent(&args) {
+    if let Some(cli) = parse_bare_read(&args).or_else(|| parse_frequent(&args)) {
         return Ok(cli);
     }
     // Walking the grammar costs time, so only an unusual line pays for it.
@@ -92,6 +93,14 @@ pub fn parse(mut args: Vec<OsString>) -> Result<Cli, i32> {
         }
         commands::misuse_exit_code(command.as_deref())
     })
+}
+
+/// `read` with IDs and no flag, which needs no grammar at all.
+fn parse_bare_read(args: &[OsString]) -> Option<Cli> {
+    let ids = args.get(2..).filter(|ids| args[1] == "read" && !ids.is_empty())?;
+    let ids = ids.iter().map(|id| id.to_str().filter(|id| !id.starts_with('-')).map(str::to_owned));
+    let command = Some(Command::Read(Read::of(ids.collect::<Option<_>>()?)));
+    Some(Cli { command, version: (), shared: Shared::default() })
 }
 
 /// A plain line of a command that agents type all day, without building the grammar of the others.

@@ -108,7 +108,7 @@ fn a_dead_socket_and_a_reused_pid_give_a_new_daemon_and_no_signal() {
 }
 
 /// Installs copies of the binaries in which the version reads as zeros, and returns their `arac`.
-fn install_old_release(repo: &Repo) -> PathBuf {
+pub fn install_old_release(repo: &Repo) -> PathBuf {
     let current = concat!("aracne/", env!("CARGO_PKG_VERSION"));
     let old =
         format!("{:a<1$}", if current.len() > 12 { "aracne/0.0.0+" } else { "aracne/0.0.0" }, current.len());

@@ -24,7 +24,6 @@ mod indexing;
 mod listing;
 mod lookup;
 mod mcp;
-#[cfg(clippy)]
 mod memory;
 mod packaging;
 mod precise;

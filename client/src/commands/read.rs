@@ -16,7 +16,7 @@ Examples:
 
 Exits 1 only if nothing was found.";
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(after_help = EXAMPLES)]
 pub struct Read {
     /// An ID, the end of one, a path, PATH:NAME or PATH:FIRST-LAST
@@ -31,6 +31,10 @@ pub struct Read {
 }
 
 impl Read {
+    pub fn of(ids: Vec<String>) -> Read {
+        Read { ids, ..Read::default() }
+    }
+
     pub async fn run(self, session: Session) -> Result<i32> {
         let Read { ids, kind, full } = self;
         let request = ReadRequest { caller: session.caller(), ids, kind: kind.unwrap_or_default(), full };

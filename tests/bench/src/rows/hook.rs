@@ -46,7 +46,7 @@ pub fn measure(project: &Project) -> Result<Vec<Figure>> {
             ensure!(answer.is_empty() != is_answered, "the hook's answer to {event} is {answer:?}");
             Ok((taken, time(|| output(theirs.arg(&path)))?))
         })?;
-        Ok(Figure::ratio(&format!("`arac-hook`, {what}, ÷ `cat`"), &samples, 1.8))
+        Ok(Figure::ratio(&format!("`arac-hook`, {what}, ÷ `cat`"), &samples, 1.1))
     };
     events.into_iter().map(compare).collect()
 }

@@ -19,7 +19,7 @@ pub fn measure(project: &Project) -> Result<Vec<Figure>> {
             (project.arac(&["read", &function.id]), project.command(&cat, &[&function.path]));
         Ok((time(|| output(&mut ours))?, time(|| output(&mut theirs))?))
     })?;
-    Ok(vec![Figure::ratio("`arac read` as a whole process ÷ `cat`", &samples, 2.0)])
+    Ok(vec![Figure::ratio("`arac read` as a whole process ÷ `cat`", &samples, 1.25)])
 }
 
 /// By its full path, as our programs are, so that neither side pays for a search of PATH.
