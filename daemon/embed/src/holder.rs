@@ -68,6 +68,10 @@ impl Holder {
             state = self.0.1.wait_timeout(state, left).unwrap_or_else(PoisonError::into_inner).0;
         }
         *state = State::default();
+        drop(state);
+        // The daemon's allocator would keep the weights' pages until it is next busy.
+        // SAFETY: takes no pointer, and may be called on any thread at any time.
+        unsafe { libmimalloc_sys::mi_collect(true) };
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -13,6 +13,7 @@ mod source;
 mod vector;
 
 pub use holder::Holder;
+pub use local::threads::{configure_threads, on_one_thread};
 pub use service::grant;
 pub use source::{Asker, Source};
 pub use vector::Vector;

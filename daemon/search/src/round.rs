@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::thread;
 
-use thread_priority::ThreadPriority;
+use aracne_embed::on_one_thread;
+use aracne_platform::yield_to_everyone;
 
 use crate::Model;
 
@@ -42,24 +43,26 @@ impl Round {
             let (sender, embedded) = mpsc::channel();
             for number in 0..threads {
                 let (sender, batches, next) = (sender.clone(), &batches, &next);
-                scope.spawn(move || {
+                let work = move |sender: &mpsc::Sender<_>| {
                     if pace == Pace::Spare || number > 0 && number + 1 == cores {
                         yield_to_everyone();
                     }
                     while let Some(&batch) = batches.get(next.fetch_add(1, Relaxed)) {
                         let vectors = self.model.embed(batch);
                         let has_failed = vectors.is_err();
-                        if sender.send((batch, vectors)).is_err() || has_failed {
+                        if sender.send(vectors.map(|vectors| (batch, vectors))).is_err() || has_failed {
                             break;
                         }
                     }
+                };
+                scope.spawn(move || {
+                    let _ = on_one_thread(|| work(&sender)).map_err(|error| sender.send(Err(error)));
                 });
             }
             drop(sender);
-            for (batch, vectors) in embedded {
-                vectors
-                    .and_then(|it| self.model.vectors.insert(batch, it))
-                    .map_err(|error| error.to_string())?;
+            for outcome in embedded {
+                let (batch, vectors) = outcome.map_err(|error| error.to_string())?;
+                self.model.vectors.insert(batch, vectors).map_err(|error| error.to_string())?;
                 if !advance(batch.len()) {
                     return Ok(false);
                 }
@@ -69,16 +72,4 @@ impl Round {
         self.model.vectors.save();
         outcome
     }
-}
-
-/// Where the system refuses, the work is done all the same.
-fn yield_to_everyone() {
-    #[cfg(target_os = "linux")]
-    let _ = thread_priority::set_thread_priority_and_policy(
-        thread_priority::thread_native_id(),
-        ThreadPriority::Min,
-        thread_priority::ThreadSchedulePolicy::Normal(thread_priority::NormalThreadSchedulePolicy::Idle),
-    );
-    #[cfg(not(target_os = "linux"))]
-    let _ = thread_priority::set_current_thread_priority(ThreadPriority::Min);
 }

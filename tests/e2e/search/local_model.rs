@@ -45,7 +45,8 @@ fn an_idle_model_is_unloaded_and_comes_back() {
     let repo = Repo::with([("outbox.py", MAIL)]);
     assert_eq!(best_by_meaning(&repo, IN_OTHER_WORDS), "outbox.send_email");
     let loaded = status(&repo);
-    assert_eq!(loaded["model_bytes"], fs::metadata(model().join("model.safetensors")).unwrap().len());
+    let on_disk = fs::metadata(model().join("model.safetensors")).unwrap().len();
+    assert!(loaded["model_bytes"].as_u64().unwrap().abs_diff(on_disk) < on_disk / 100, "{loaded}");
     assert!(loaded["vectors"] == 2 && loaded["vector_bytes"].as_u64() >= Some(2 * 384), "{loaded}");
 
     repo.configure(r#"{"embeddings": {"idle_minutes": 0.001}}"#);
@@ -53,6 +54,18 @@ fn an_idle_model_is_unloaded_and_comes_back() {
     eventually("the model is unloaded", || status(&repo)["model_bytes"] == 0);
     repo.run("status").shows("2 vectors").shows("model not loaded");
     assert_eq!(best_by_meaning(&repo, IN_OTHER_WORDS), "outbox.send_email");
+}
+
+/// candle would give tensors of this size to threads of its own, which spin at full priority.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_model_starts_no_threads_of_its_own() {
+    let repo = Repo::with([("outbox.py", format!("def send({}): ...\n", "to, ".repeat(40)))]);
+    let mut prepare = repo.command("search --prepare");
+    Run::of(prepare.env("ARACNE_MODEL_DIR", model()).env("RAYON_NUM_THREADS", "4")).succeeds();
+    let threads = fs::read_dir(format!("/proc/{}/task", repo.daemon_pid().unwrap())).unwrap();
+    let names: String = threads.flatten().flat_map(|it| fs::read_to_string(it.path().join("comm"))).collect();
+    assert!(names.contains("aracd") && !names.contains("candle"), "{names}");
 }
 
 #[test]

@@ -1,17 +1,19 @@
-//! A sentence-transformers model, run in this process on the calling thread.
+//! A sentence-transformers model, run in this process by candle.
 
 mod bert;
-mod kernels;
-mod weights;
+pub mod threads;
 
 use std::fmt::Display;
 use std::path::Path;
 use std::{fs, io};
 
+use candle_core::{DType, Device};
+use candle_nn::VarBuilder;
 use tokenizers::{Tokenizer, TruncationParams};
+use xxhash_rust::xxh3::xxh3_64;
 
 use self::bert::Bert;
-use self::weights::Weights;
+use self::threads::on_one_thread;
 use crate::{Embedder, Error, Vector, failed};
 
 /// What a model's folder holds. A download fetches them in this order.
@@ -31,15 +33,17 @@ impl LocalModel {
         let [config, tokenizer, weights] = FILES.map(|name| folder.join(name));
         let shape = read_json(&config).and_then(|text| Ok(serde_json::from_str(&text)?));
         let shape = shape.map_err(unusable(&config))?;
-        let bert = Bert::new(shape, Weights::read(&weights).map_err(unusable(&weights))?);
-        let bert = bert.map_err(unusable(folder))?;
+        // Read, since a mapped file that someone rewrites would kill the process.
+        let bytes = fs::read(&weights).map_err(unusable(&weights))?;
+        let tensors = VarBuilder::from_slice_safetensors(&bytes, DType::F32, &Device::Cpu);
+        let bert = Bert::new(shape, &tensors.map_err(unusable(&weights))?).map_err(unusable(folder))?;
 
         let text = read_json(&tokenizer).map_err(unusable(&tokenizer))?;
         let mut tokenizer: Tokenizer = text.parse().map_err(unusable(&tokenizer))?;
         let max_length = MAX_TOKENS.min(bert.shape.max_position_embeddings);
         let truncation = TruncationParams { max_length, ..TruncationParams::default() };
         tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(unusable(folder))?;
-        let identity = format!("local {:016x} {max_length}", bert.weights.fingerprint());
+        let identity = format!("local {:016x} {max_length}", fingerprint(&bytes));
         Ok(Self { tokenizer, bert, identity })
     }
 
@@ -51,6 +55,11 @@ impl LocalModel {
         }
         Ok(tokens.to_vec())
     }
+}
+
+/// Tells models apart by a sample of their numbers, since any training changes nearly all of them.
+fn fingerprint(weights: &[u8]) -> u64 {
+    xxh3_64(&weights.iter().step_by(4099).copied().collect::<Vec<u8>>())
 }
 
 /// Without the byte-order mark that an editor may have added.
@@ -72,7 +81,8 @@ impl Embedder for LocalModel {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
-        Ok(self.bert.encode(&texts).iter().map(|pooled| Vector::new(pooled)).collect())
+        let pooled = on_one_thread(|| self.bert.encode(&texts))?.map_err(failed)?;
+        Ok(pooled.iter().map(|pooled| Vector::new(pooled)).collect())
     }
 
     fn embed_question(&self, question: &str) -> Result<Vector, Error> {
@@ -84,7 +94,7 @@ impl Embedder for LocalModel {
     }
 
     fn memory(&self) -> usize {
-        self.bert.weights.size()
+        self.bert.memory()
     }
 }
 
