@@ -3,7 +3,7 @@
 //! Scores are added, not ranks: that keeps how far ahead a clear winner is.
 
 /// Against 1 for the best match by words.
-const MEANING: f32 = 2.2;
+const MEANING: f32 = 3.0;
 /// Texts less alike than this are about different things.
 const UNRELATED: f32 = 0.25;
 

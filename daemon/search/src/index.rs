@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::Spelling;
-use crate::passage::{FIELDS, passages};
+use crate::passage::passages;
 use crate::vectors::{Key, Vectors, key};
 use crate::words::{Analyzer, Document, WordIndex};
 
@@ -34,21 +34,15 @@ pub struct Entry {
     pub vector: Option<Key>,
 }
 
+#[derive(Default)]
 pub struct Index {
-    pub words: WordIndex<4>,
+    pub words: WordIndex,
     /// By slot in `words`.
     pub entries: Vec<Option<Entry>>,
     /// Each file as it was indexed, with its declarations' slots.
     files: FxHashMap<FileId, (Arc<File>, Vec<usize>)>,
     uses: FxHashMap<SymbolRef, i32>,
     written: Written,
-}
-
-impl Default for Index {
-    fn default() -> Self {
-        let (entries, files, uses, written) = Default::default();
-        Self { words: WordIndex::new(FIELDS), entries, files, uses, written }
-    }
 }
 
 impl Index {
@@ -77,7 +71,7 @@ impl Index {
             false
         });
 
-        let is_new = |file: &&Arc<File>| !file.dialect.is_manifest && !self.files.contains_key(&file.id);
+        let is_new = |file: &&Arc<File>| file.is_resource() && !self.files.contains_key(&file.id);
         let new: Vec<&Arc<File>> = query.graph.files().filter(is_new).collect();
         for files in new.chunks(FILES_AT_ONCE) {
             let analysed = files.par_iter().with_min_len(32);
@@ -90,10 +84,10 @@ impl Index {
         Ok(())
     }
 
-    fn add(&mut self, file: &Arc<File>, declarations: Vec<(Entry, Document<4>)>) {
+    fn add(&mut self, file: &Arc<File>, declarations: Vec<(Entry, Document)>) {
         let mut slots = Vec::with_capacity(declarations.len());
         for (entry, document) in declarations {
-            let slot = self.words.add(&document);
+            let slot = self.words.add(document);
             self.entries.resize_with(self.entries.len().max(slot + 1), || None);
             self.entries[slot] = Some(entry);
             slots.push(slot);
@@ -148,6 +142,7 @@ fn says_the_same(old: &File, new: &File) -> bool {
         && old.path == new.path
         && old.dialect.is_manifest == new.dialect.is_manifest
         && old.placement() == new.placement()
+        && old.resolution.routes == new.resolution.routes
 }
 
 fn count_uses(uses: &mut FxHashMap<SymbolRef, i32>, resolution: &Resolution, step: i32) {
@@ -163,11 +158,7 @@ fn count_uses(uses: &mut FxHashMap<SymbolRef, i32>, resolution: &Resolution, ste
     }
 }
 
-fn analyse(
-    query: &Query,
-    file: &File,
-    analyzer: &mut Analyzer,
-) -> Result<Vec<(Entry, Document<4>)>, Outdated> {
+fn analyse(query: &Query, file: &File, analyzer: &mut Analyzer) -> Result<Vec<(Entry, Document)>, Outdated> {
     let declarations = passages(query, file)?.into_iter().map(|passage| {
         let decl = passage.decl;
         let entry = Entry {

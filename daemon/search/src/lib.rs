@@ -6,9 +6,9 @@
 //!
 //! Held by `tests/e2e/search/`.
 //!
-//! - `words`, `fusion`: BM25F, and its blend with vectors. They know nothing of declarations.
+//! - `words`, `fusion`: BM25, and its blend with vectors. They know nothing of declarations.
 //! - `passage`, `names`, `index`: what is known of each declaration.
-//! - `rank`, `answer`: one search.
+//! - `rank`, `phrasing`, `answer`: one search.
 //! - `vectors`, `keeper`, `round`: the vectors, and the work that keeps them current.
 
 mod answer;
@@ -17,6 +17,7 @@ mod index;
 mod keeper;
 mod names;
 mod passage;
+mod phrasing;
 mod rank;
 mod round;
 mod vectors;
@@ -49,7 +50,8 @@ pub struct Search {
     /// Where the vectors are cached.
     folder: PathBuf,
     index: Mutex<Option<Index>>,
-    models: Holder,
+    /// Others may use the loaded model too.
+    pub models: Holder,
     vectors: Mutex<Option<Arc<Vectors>>>,
     keeper: Keeper,
     /// The last lack that a caller was told of.

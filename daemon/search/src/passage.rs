@@ -12,11 +12,11 @@ use rustc_hash::FxHashMap;
 use crate::words::{Analyzer, Document, Field, identifiers, parts};
 
 /// The name, what it stands in (its type and path), the description, and the code with its comments.
-pub const FIELDS: [Field; 4] = [
-    Field { weight: 7.0, length_penalty: 0.7 },
-    Field { weight: 3.0, length_penalty: 0.3 },
-    Field { weight: 5.0, length_penalty: 0.3 },
-    Field { weight: 1.0, length_penalty: 0.9 },
+const FIELDS: [Field; 4] = [
+    Field { weight: 1.0, length_penalty: 0.8, usual_length: 4.0 },
+    Field { weight: 0.6, length_penalty: 0.3, usual_length: 6.0 },
+    Field { weight: 0.7, length_penalty: 0.3, usual_length: 10.0 },
+    Field { weight: 0.55, length_penalty: 0.95, usual_length: 30.0 },
 ];
 
 /// Of a body, the most that is embedded. An edit further down needs no new vector.
@@ -72,9 +72,9 @@ fn is_comment(line: &[u8]) -> bool {
 }
 
 impl Passage<'_> {
-    pub fn document(&self, analyzer: &mut Analyzer) -> Document<4> {
+    pub fn document(&self, analyzer: &mut Analyzer) -> Document {
         let place = [self.owner(), self.path()].join(" ");
-        Document::new(analyzer, [self.name(), &place, self.description, &self.body])
+        Document::new(analyzer, &FIELDS, [self.name(), &place, self.description, &self.body])
     }
 
     /// What is embedded: the name in words, the description, and the start of the code. Tests, often most

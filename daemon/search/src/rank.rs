@@ -2,6 +2,10 @@
 //!
 //! Invariant: the order depends on the sources and the vectors alone; ties go by path and position.
 
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use aracne_analysis::overridden;
 use aracne_embed::Vector;
 use aracne_model::ResourceKind;
 use aracne_query::{Error, Query, parse_kind};
@@ -12,6 +16,7 @@ use crate::answer::Telling;
 use crate::fusion::{Evidence, Fusion};
 use crate::index::{Entry, Index};
 use crate::names::NameMatcher;
+use crate::phrasing::Phrasing;
 use crate::vectors::Key;
 use crate::words::{Question, identifiers, parts};
 use crate::{By, Found, Hit, Request};
@@ -20,14 +25,20 @@ const DEFAULT_LIMIT: u32 = 10;
 const MAX_QUERY_BYTES: usize = 2000;
 
 // What each sign adds, against 1 for the best match by words.
-const SAME_NAME: f32 = 3.0;
-const NAMED_FIRST: f32 = 1.1;
-const WHOLE_NAME_ASKED: f32 = 0.35;
-const EXPORTED: f32 = 0.25;
+const SAME_NAME: f32 = 3.5;
+const NAMED_FIRST: f32 = 1.3;
+const WHOLE_NAME_ASKED: f32 = 0.3;
+const WHOLE_NAME_IMPLIED: f32 = 0.8;
+const EXPORTED: f32 = 0.35;
 /// For each natural logarithm of the number of uses.
-const USED: f32 = 0.05;
-/// Variables and files are seldom what is looked for.
-const NOT_A_DEFINITION: f32 = -0.25;
+const USED: f32 = 0.06;
+/// Variables, settings and files are seldom what is looked for.
+const VARIABLE: f32 = -0.2;
+const FILE: f32 = -0.5;
+const TYPE_FOR_AN_ACTION: f32 = -0.45;
+const TYPE_FOR_A_THING: f32 = 0.25;
+/// The method that it overrides says the same, and leads to all the others.
+const OVERRIDE: f32 = -0.35;
 /// What is left of a test's score, unless the question is about tests.
 const TEST_SHARE: f32 = 0.6;
 
@@ -47,6 +58,17 @@ struct Candidate<'a> {
     evidence: Evidence,
     /// What its name adds.
     named: f32,
+    /// The question is its name, or nearly.
+    is_asked_for: bool,
+}
+
+/// The better is the greater.
+struct Scored<'a> {
+    score: f32,
+    entry: &'a Entry,
+    index: &'a Index,
+    /// Still to be looked up, which is dear.
+    may_override: bool,
 }
 
 impl Filter {
@@ -108,39 +130,43 @@ pub fn rank(
         });
         let evidence = Evidence { words: words.score, similarity };
         let written = || index.decl(entry).name();
-        let named = SAME_NAME * names.nearness(&entry.name, written)
+        let nearness = names.nearness(&entry.name, written);
+        let named = SAME_NAME * nearness
             + NAMED_FIRST * f32::from(names.is_first_word(&entry.name, written))
             + WHOLE_NAME_ASKED * words.coverage;
         if named > 0.0 || evidence.is_relevant() {
-            candidates.push(Candidate { entry, evidence, named });
+            let named = named + WHOLE_NAME_IMPLIED * words.paraphrase;
+            candidates.push(Candidate { entry, evidence, named, is_asked_for: nearness > 0.0 });
         }
     }
 
     let fusion = Fusion::of(candidates.iter().map(|it| it.evidence));
     let is_test_word = |word: &str| word.eq_ignore_ascii_case("test") || word.eq_ignore_ascii_case("tests");
     let test_share = if identifiers(text).flat_map(parts).any(is_test_word) { 1.0 } else { TEST_SHARE };
-    let scored = candidates.iter().map(|&Candidate { entry, evidence, named }| {
-        let score = fusion.score(evidence) + named + prominence(index, entry);
-        (if entry.is_test { score.min(score * test_share) } else { score }, entry)
+    let phrasing = Phrasing::of(text);
+    let scored = candidates.iter().map(|&Candidate { entry, evidence, named, is_asked_for }| {
+        let score = fusion.score(evidence) + named + fitness(entry.kind, phrasing) + prominence(index, entry);
+        let score = if entry.is_test { score.min(score * test_share) } else { score };
+        Scored { score, entry, index, may_override: entry.kind == ResourceKind::Method && !is_asked_for }
     });
-    let mut scored: Vec<(f32, &Entry)> = scored.collect();
 
-    let better = |one: &(f32, &Entry), other: &(f32, &Entry)| {
-        other.0.total_cmp(&one.0).then_with(|| index.decl(one.1).cmp(&index.decl(other.1)))
-    };
+    let mut queue: BinaryHeap<Scored> = scored.collect();
     let limit = request.limit.unwrap_or(DEFAULT_LIMIT) as usize;
-    if (1..scored.len()).contains(&limit) {
-        scored.select_nth_unstable_by(limit, better);
-        scored.truncate(limit);
+    let mut hits = Vec::new();
+    while (limit == 0 || hits.len() < limit)
+        && let Some(best) = queue.pop()
+    {
+        let decl = index.decl(best.entry);
+        if best.may_override && !overridden(query.graph, decl).is_empty() {
+            queue.push(Scored { score: best.score + OVERRIDE, may_override: false, ..best });
+        } else {
+            let score = (best.score * 1000.0).round() / 1000.0;
+            hits.push(Hit { resource: query.summary(decl), score, test: best.entry.is_test });
+        }
     }
-    scored.sort_unstable_by(better);
-    let hit = |&(score, entry): &(f32, &Entry)| {
-        let resource = query.summary(index.decl(entry));
-        Hit { resource, score: (score * 1000.0).round() / 1000.0, test: entry.is_test }
-    };
     Found {
-        hits: scored.iter().map(hit).collect(),
-        more: candidates.len() - scored.len(),
+        hits,
+        more: queue.len(),
         by_meaning: meaning.is_some(),
         why_words_only: None,
         pending,
@@ -148,12 +174,44 @@ pub fn rank(
     }
 }
 
+/// How likely a declaration of this kind is to be meant.
+fn fitness(kind: ResourceKind, phrasing: Phrasing) -> f32 {
+    let is_type = matches!(kind, ResourceKind::Struct | ResourceKind::Interface | ResourceKind::NamedType);
+    match (kind, phrasing) {
+        (ResourceKind::Variable, _) => VARIABLE,
+        _ if kind.is_artifact() => VARIABLE,
+        (ResourceKind::File, _) => FILE,
+        (_, Phrasing::Action) if is_type => TYPE_FOR_AN_ACTION,
+        (_, Phrasing::Thing) if is_type => TYPE_FOR_A_THING,
+        _ => 0.0,
+    }
+}
+
 /// How likely it is to be looked for, whatever the question.
 fn prominence(index: &Index, entry: &Entry) -> f32 {
-    let is_definition = !matches!(entry.kind, ResourceKind::Variable | ResourceKind::File);
-    let standing = if is_definition { 0.0 } else { NOT_A_DEFINITION };
     if entry.is_test {
-        return standing;
+        return 0.0;
     }
-    standing + EXPORTED * f32::from(entry.is_exported) + USED * (index.uses(entry) as f32).ln_1p()
+    EXPORTED * f32::from(entry.is_exported) + USED * (index.uses(entry) as f32).ln_1p()
 }
+
+impl Ord for Scored<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let earlier = || self.index.decl(other.entry).cmp(&self.index.decl(self.entry));
+        self.score.total_cmp(&other.score).then_with(earlier)
+    }
+}
+
+impl PartialOrd for Scored<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Scored<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Scored<'_> {}

@@ -41,6 +41,32 @@ fn used_code_comes_before_unused_code_and_tests() {
 }
 
 #[test]
+fn a_sentence_is_read_as_programmers_write() {
+    let source = "\
+class Header: ...
+def header(): ...
+def get_locked(): ...
+def is_locked(): ...
+def send_msg(): ...
+class Brick(Shape):
+    def area(self): ...
+";
+    let shape = "class Shape:\n    def area(self): ...\n";
+    let repo = Repo::with([("a.py", &*format!("from b import Shape\n{source}")), ("b.py", shape)]);
+    for (query, id) in [
+        ("a header of some sort", "a.Header"),
+        ("where do we write the header", "a.header"),
+        ("whether it is locked", "a.is_locked"),
+        ("returns the locked one", "a.get_locked"),
+        ("message", "a.send_msg"),
+        ("-k method compute the area", "b.Shape.area"),
+        ("Brick.area", "a.Brick.area"),
+    ] {
+        assert_eq!(best(&repo, query), id, "for {query}");
+    }
+}
+
+#[test]
 fn kinds_paths_and_a_limit_narrow_the_list() {
     let repo = shop();
     assert_eq!(

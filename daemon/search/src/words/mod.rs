@@ -1,9 +1,11 @@
 //! Word search over any documents with fields. Knows nothing of declarations.
 
-mod bm25;
+mod document;
+mod index;
 mod question;
 mod terms;
 
-pub use bm25::{Document, Field, Match, WordIndex};
+pub use document::{Document, Field};
+pub use index::{Match, WordIndex};
 pub use question::Question;
 pub use terms::{Analyzer, identifiers, is_filler, parts};

@@ -2,10 +2,6 @@
 
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
-
-/// The hash of a word's stem.
-pub type Term = u64;
 
 /// A longer run of letters is data.
 const MAX_IDENTIFIER_BYTES: usize = 120;
@@ -49,17 +45,10 @@ pub fn is_filler(word: &str) -> bool {
     FILLERS.binary_search(&word).is_ok()
 }
 
-/// What one identifier is found by.
-pub struct Terms {
-    /// One for each word, then one for each two neighbours run together: `QuerySet` is also `queryset`.
-    pub all: Box<[Term]>,
-    pub words: usize,
-}
-
 /// Remembers the identifiers that it has seen, since stemming is most of the cost of indexing.
 pub struct Analyzer {
     stemmer: Stemmer,
-    seen: FxHashMap<Box<str>, Terms>,
+    seen: FxHashMap<Box<str>, String>,
 }
 
 impl Default for Analyzer {
@@ -69,19 +58,25 @@ impl Default for Analyzer {
 }
 
 impl Analyzer {
-    pub(super) fn terms(&mut self, identifier: &str) -> &Terms {
-        if !self.seen.contains_key(identifier) {
-            let words: Vec<String> = parts(identifier).map(str::to_lowercase).collect();
-            let pairs = words.windows(2).map(|pair| self.term(&pair.concat()));
-            let all = words.iter().map(|word| self.term(word)).chain(pairs).collect();
-            self.seen.insert(identifier.into(), Terms { all, words: words.len() });
+    /// The terms of a text, each followed by a space. An identifier has one for each word, then one for
+    /// each two neighbours run together: `QuerySet` is also `queryset`.
+    pub(super) fn terms(&mut self, text: &str) -> String {
+        let mut terms = String::new();
+        for identifier in identifiers(text) {
+            if !self.seen.contains_key(identifier) {
+                let words: Vec<String> = parts(identifier).map(str::to_lowercase).collect();
+                let all = words.iter().cloned().chain(words.windows(2).map(<[String]>::concat));
+                let stems = all.map(|word| self.term(&word) + " ").collect();
+                self.seen.insert(identifier.into(), stems);
+            }
+            terms += &self.seen[identifier];
         }
-        &self.seen[identifier]
+        terms
     }
 
     /// Of a lower-case word.
-    pub(super) fn term(&self, word: &str) -> Term {
-        xxh3_64(self.stemmer.stem(word).as_bytes())
+    pub(crate) fn term(&self, word: &str) -> String {
+        self.stemmer.stem(word).into_owned()
     }
 }
 
