@@ -1,16 +1,19 @@
 //! `arac init`, in a terminal that tmux provides.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
 use super::*;
 use crate::harness::eventually;
 
 /// A tmux server of our own, with one window that runs `arac`.
-struct Terminal<'a>(&'a Repo);
+struct Terminal<'a>(&'a Repo, PathBuf);
 
 impl Terminal<'_> {
     fn open<'a>(repo: &'a Repo, command: &str, columns: &str, rows: &str) -> Terminal<'a> {
-        let terminal = Terminal(repo);
+        // A socket of its own, since an earlier server may still be leaving.
+        let terminal = Terminal(repo, repo.beside(&format!("run/tmux{}", fastrand::u32(..))));
         let line = format!("arac {command}; echo exit $?; read -r _");
         terminal.tmux(&["new-session", "-d", "-x", columns, "-y", rows, "sh", "-c", &line]).succeeds();
         terminal
@@ -18,7 +21,7 @@ impl Terminal<'_> {
 
     fn tmux(&self, args: &[&str]) -> Run {
         let mut tmux = self.0.program("tmux");
-        tmux.env_remove("TMUX").args(["-u", "-f", "/dev/null", "-S"]).arg(self.0.beside("run/tmux"));
+        tmux.env_remove("TMUX").args(["-u", "-f", "/dev/null", "-S"]).arg(&self.1);
         Run::of(installed(tmux.args(args)))
     }
 
@@ -87,6 +90,39 @@ fn init_fits_a_small_terminal_and_names_the_model_to_claude() {
         .on(&["exit 0"], &[]);
     let command = &settings(&repo, ".aracne/config.json")["descriptions"]["cli_provider_command"];
     assert_eq!(command, "claude -p --model claude-haiku-4-5");
+}
+
+#[test]
+fn init_changes_the_provider_and_asks_ollama_for_no_key() {
+    let repo = project();
+    repo.configure(r#"{"descriptions": {"provider": "deepseek"}}"#);
+    for (name, key, model, in_opencode) in [
+        (
+            "Gemini",
+            Some("GEMINI_API_KEY"),
+            "gemini-flash-lite-latest",
+            Some("google/gemini-flash-lite-latest"),
+        ),
+        ("xAI", Some("XAI_API_KEY"), "grok-4.3", Some("xai/grok-4.3")),
+        ("Ollama", None, "qwen2.5-coder", None),
+    ] {
+        let terminal = Terminal::open(&repo, "init", "44", "12");
+        terminal
+            .on(&["Which agent"], &["Down", "Enter", "Enter", "Enter"])
+            .on(&["Which API?", "Anthropic", "Ollama"], &["Down"])
+            .on(&[&format!("> {name}")], &["Enter"]);
+        key.inspect(|key| _ = terminal.on(&[&format!("> {key}")], &["Enter"]));
+        terminal
+            .on(&[&format!("> {model}")], &["Enter", "Down", "Enter", "Enter"])
+            .on(&["Prepare search"], &["Enter"])
+            .on(&["exit 0"], &[]);
+
+        let saved = &settings(&repo, ".aracne/config.json")["descriptions"];
+        assert_eq!((&saved["provider"], &saved["api_key_env"]), (&json!(name.to_lowercase()), &json!(key)));
+        assert_eq!(repo.run("trust --json").json()["trusted"], true);
+        let agent = repo.read(".opencode/agents/descriptions-generation-executor.md");
+        assert!(in_opencode.map_or(!agent.contains("model:"), |model| agent.contains(model)), "{agent}");
+    }
 }
 
 #[test]

@@ -136,10 +136,19 @@ fn front_matter(site: &Site, rules: &Rules) -> FrontMatter {
     let mut agent = vec![("mode", json!("subagent")), ("permission", permission.into())];
     // OpenCode wants `provider/model`. Behind another address the provider's name is unknown.
     let descriptions = &site.config.descriptions;
-    let provider = descriptions.provider.filter(|&it| it != Provider::Cli && descriptions.base_url.is_none());
+    let provider =
+        descriptions.provider.filter(|_| descriptions.base_url.is_none()).and_then(|it| match it {
+            Provider::Anthropic => Some("anthropic"),
+            Provider::Openai => Some("openai"),
+            Provider::Deepseek => Some("deepseek"),
+            Provider::Gemini => Some("google"),
+            Provider::Xai => Some("xai"),
+            // It knows Ollama only by a name that its user has given.
+            Provider::Ollama | Provider::Cli => None,
+        });
     let model = describer::model(&site.config, HARNESS).and_then(|model| match model.contains('/') {
         true => Some(model),
-        false => Some(format!("{}/{model}", json!(provider?).as_str()?)),
+        false => Some(format!("{}/{model}", provider?)),
     });
     agent.extend(model.map(|model| ("model", json!(model))));
     FrontMatter {

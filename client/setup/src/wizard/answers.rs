@@ -70,13 +70,20 @@ impl Answers {
         self.provider.is_some_and(|it| it != Provider::Cli)
     }
 
+    pub(super) fn needs_key(&self) -> bool {
+        self.uses_api() && self.provider != Some(Provider::Ollama)
+    }
+
     /// The usual key variable or command, and the usual model.
     pub(super) fn defaults(&self) -> (&'static str, &'static str) {
         match self.provider {
             Some(Provider::Openai) => ("OPENAI_API_KEY", "gpt-5.4-mini"),
             Some(Provider::Deepseek) => ("DEEPSEEK_API_KEY", "deepseek-v4-flash"),
+            Some(Provider::Gemini) => ("GEMINI_API_KEY", "gemini-flash-lite-latest"),
+            Some(Provider::Xai) => ("XAI_API_KEY", "grok-4.3"),
+            Some(Provider::Ollama) => ("", "qwen2.5-coder"),
             Some(Provider::Cli) => ("claude -p", "claude-haiku-4-5"),
-            _ => ("ANTHROPIC_API_KEY", "claude-haiku-4-5"),
+            Some(Provider::Anthropic) | None => ("ANTHROPIC_API_KEY", "claude-haiku-4-5"),
         }
     }
 
@@ -117,8 +124,13 @@ impl Answers {
         if self.has_describer() || !before["descriptions"]["provider"].is_null() {
             set(&["descriptions", "provider"], json!(self.provider));
         }
-        if self.uses_api() {
+        if self.needs_key() {
             set(&["descriptions", "api_key_env"], json!(or(&self.key_variable, access)));
+        } else if self.uses_api() {
+            // An earlier provider's key must not go to this one.
+            if self.key_variable.is_empty() && !before["descriptions"]["api_key_env"].is_null() {
+                set(&["descriptions", "api_key_env"], Value::Null);
+            }
         } else if self.has_describer() {
             let mut command = or(&self.command, access);
             if self.needs_model() && command.starts_with("claude -p") {

@@ -128,7 +128,8 @@ fn describer(answers: &Answers) -> Vec<Asked> {
         choice(
             "A model, through its API",
             use_api,
-            "Code with no doc comment is sent to the provider, at your expense. Source files are never changed.",
+            "Code with no doc comment is sent to a provider, at your expense, or to your own Ollama. \
+             Source files are never changed.",
             EXAMPLE,
         ),
         choice(
@@ -147,7 +148,10 @@ fn describer(answers: &Answers) -> Vec<Asked> {
         };
         let explanation = "The key is read from this variable when it is needed. Only the name is saved.";
         let typed = Typed { field: |it| &mut it.key_variable, check };
-        asked.extend([format(), text("Which variable holds the key?", usual, explanation, typed)]);
+        asked.push(format());
+        asked.extend(
+            answers.needs_key().then(|| text("Which variable holds the key?", usual, explanation, typed)),
+        );
     } else if answers.has_describer() {
         let explanation =
             "It runs with no shell, reads instructions and code on stdin, and prints descriptions.";
@@ -166,11 +170,22 @@ fn use_provider(answers: &mut Answers, provider: Option<Provider>) {
 }
 
 fn format() -> Asked {
-    let formats =
-        [("Anthropic", Provider::Anthropic), ("OpenAI", Provider::Openai), ("DeepSeek", Provider::Deepseek)];
+    let formats = [
+        ("Anthropic", Provider::Anthropic),
+        ("OpenAI", Provider::Openai),
+        ("DeepSeek", Provider::Deepseek),
+        ("Gemini", Provider::Gemini),
+        ("xAI", Provider::Xai),
+        ("Ollama", Provider::Ollama),
+    ];
     let choices = formats.map(|(name, provider)| {
-        let explanation =
-            format!("{name}'s API. For another server that speaks it, set descriptions.base_url.");
+        let place = match provider {
+            Provider::Ollama => {
+                "A model that you have pulled, at localhost:11434. No key is needed".to_owned()
+            }
+            _ => format!("{name}'s API"),
+        };
+        let explanation = format!("{place}. For another server that speaks it, set descriptions.base_url.");
         choice(name, move |it| use_provider(it, Some(provider)), explanation, "")
     });
     ("Which API?", choices.into(), None)
