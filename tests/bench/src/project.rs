@@ -35,6 +35,8 @@ impl SourceFile {
 }
 
 pub struct Project {
+    /// Of the folder that it was copied from.
+    pub name: String,
     pub root: PathBuf,
     /// The code that the daemon indexed.
     pub files: Vec<SourceFile>,
@@ -50,11 +52,12 @@ impl Project {
         let root = home.path().canonicalize()?.join("project");
         fs::create_dir_all(root.join(".aracne"))?;
         let arac = env::current_exe()?.with_file_name("arac");
-        Ok(Self { root, files: Vec::new(), functions: Vec::new(), arac, home })
+        Ok(Self { name: String::new(), root, files: Vec::new(), functions: Vec::new(), arac, home })
     }
 
     pub fn copy(original: &Path) -> Result<Self> {
         let mut project = Self::empty()?;
+        project.name = original.file_name().unwrap_or_default().to_string_lossy().into_owned();
         output(Command::new("cp").arg("-a").arg(original.join(".")).arg(&project.root))?;
         thread::sleep(SETTLING);
         project.learn()?;

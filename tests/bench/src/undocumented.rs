@@ -3,7 +3,6 @@
 //! Vectors are kept between runs in `target/search/`, so only the first run on a project is slow.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -46,10 +45,8 @@ impl Undocumented {
         let scratch = tempfile::tempdir()?;
         output(Command::new("cp").arg("-a").arg(original.root.join(".")).arg(scratch.path()))?;
         fs::remove_dir_all(scratch.path().join(".aracne"))?;
-        let mut name = DefaultHasher::new();
         for file in &original.files {
             fs::write(scratch.path().join(&file.path), without_docs(&file.path, &file.bytes))?;
-            file.path.hash(&mut name);
         }
         let project = Project::copy(scratch.path())?;
 
@@ -69,7 +66,7 @@ impl Undocumented {
         let kept =
             std::path::absolute(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))?.join("search");
         let this = Self { project, questions, declarations, kept };
-        this.prepare(&this.kept.join(format!("vectors-{:016x}.redb", name.finish())))?;
+        this.prepare(&this.kept.join(format!("vectors-{}.redb", original.name)))?;
         Ok(Some(this))
     }
 
