@@ -7,6 +7,7 @@ mod facts;
 mod grams;
 mod language;
 mod lexicon;
+pub mod mixins;
 mod name;
 mod resource;
 pub mod route;

@@ -8,7 +8,7 @@ use aracne_model::EdgeKind;
 use aracne_topology::{Decl, Graph};
 use serde_json::json;
 
-const USAGE: &str = "inspect tree FILE | facts FILE | export DIR | warnings DIR | sites DIR PATH[:LINE] | stats DIR | fixtures [FILTER] | soak SEEDS";
+const USAGE: &str = "inspect tree FILE | facts FILE | export DIR | warnings DIR | sites DIR PATH[:LINE] | stats DIR | fixtures [FILTER] | soak SEEDS [FILTER]";
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -19,7 +19,8 @@ fn main() {
         ["warnings", folder] => warnings(folder),
         ["sites", folder, place] => sites(folder, place),
         ["stats", folder] => stats(folder),
-        ["soak", seeds] => soak(seeds.parse().expect("a number of seeds")),
+        ["soak", seeds] => soak(seeds, ""),
+        ["soak", seeds, filter] => soak(seeds, filter),
         ["fixtures"] => fixtures(""),
         ["fixtures", filter] => fixtures(filter),
         _ => eprintln!("{USAGE}"),
@@ -142,8 +143,9 @@ fn fixtures(filter: &str) {
 }
 
 /// The test that incremental equals full, with more seeds.
-fn soak(seeds: u64) {
-    for fixture in Fixture::all("") {
+fn soak(seeds: &str, filter: &str) {
+    let seeds: u64 = seeds.parse().expect("a number of seeds");
+    for fixture in Fixture::all(filter) {
         let difference = (0..seeds).find_map(|seed| {
             aracne_language_tests::incremental::first_difference(&fixture.sources, seed, 40)
         });

@@ -3,12 +3,15 @@
 pub mod braces;
 mod builder;
 pub mod docs;
+pub mod flow;
 pub mod licence;
+pub mod locals;
 mod narrowing;
 pub mod paths;
 mod reader;
 pub mod respelling;
 mod syntax;
+pub mod tags;
 
 pub use builder::{Builder, Word};
 pub use narrowing::Narrowing;

@@ -1,7 +1,9 @@
-//! JavaScript and TypeScript, with JSX: one family, whose files import each other freely.
+//! JavaScript and TypeScript, with JSX, Vue and Svelte: one family, whose files import each other freely.
 
+mod components;
 mod conventions;
 mod lower;
+mod markup;
 mod modules;
 mod recovery;
 #[cfg(test)]
@@ -14,6 +16,7 @@ use aracne_model::{
     SymbolId, Traits,
 };
 use lower::Flavour;
+use markup::Framework;
 use modules::manifests;
 
 use crate::common::{Format, Grammar, Reader, paths};
@@ -91,6 +94,22 @@ pub static READERS: &[Reader] = &[
         },
     },
     Reader {
+        dialect: Dialect { name: "vue", label: "vue", language: &TYPESCRIPT, is_manifest: false },
+        accepts: |path| paths::extension(path) == "vue",
+        format: Format::Prepared {
+            grammar: &TYPESCRIPT_GRAMMAR,
+            read: |b| components::read(b, Framework::Vue),
+        },
+    },
+    Reader {
+        dialect: Dialect { name: "svelte", label: "svelte", language: &TYPESCRIPT, is_manifest: false },
+        accepts: |path| paths::extension(path) == "svelte",
+        format: Format::Prepared {
+            grammar: &TYPESCRIPT_GRAMMAR,
+            read: |b| components::read(b, Framework::Svelte),
+        },
+    },
+    Reader {
         dialect: Dialect {
             name: "package.json",
             label: "javascript",
@@ -139,6 +158,10 @@ impl Language for Script {
 
     fn import(&self, specifier: &str, from: Site<'_>, project: &dyn Modules) -> Imported {
         modules::import(specifier, from.path, project)
+    }
+
+    fn setting_behind(&self, specifier: &str, from: &str, project: &dyn Project) -> Option<(String, String)> {
+        modules::setting_behind(specifier, from, project)
     }
 
     fn global(&self, name: &str, from: Site<'_>, project: &dyn Modules) -> Option<Imported> {

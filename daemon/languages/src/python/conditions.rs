@@ -2,9 +2,9 @@
 
 use aracne_model::{Expr, ExprId};
 
-use super::flow::Known;
 use super::lowerer::Lowerer;
 use crate::common::Node;
+use crate::common::flow::{Flowing, Known};
 
 #[derive(Default)]
 pub struct Test<'s> {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::lowerer::Lowerer;
 use crate::common::Node;
+use crate::common::flow::Flowing;
 
 /// The most items of one display whose types are followed.
 const MAX_ITEMS: usize = 8;

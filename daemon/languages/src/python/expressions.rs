@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::containers::CONTAINER_CLASSES;
 use super::lowerer::{Lowerer, READ, is_camel_case, is_identifier, string_content};
 use crate::common::Node;
+use crate::common::flow::Flowing;
 
 const TYPING_MODULES: &[&str] = &["typing", "typing_extensions"];
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::classes::Class;
 use super::containers::Containers;
 use super::exports::Exports;
-use super::flow::Flow;
+use crate::common::flow::Flow;
 use crate::common::{Builder, Node, Word};
 
 /// The condition of a declaration that stands in for another: see [`Lowerer::is_fallback`].

@@ -2,9 +2,9 @@
 
 use aracne_model::ExprId;
 
-use super::flow::Known;
 use super::lowerer::{Lowerer, READ};
 use crate::common::Node;
+use crate::common::flow::{Flowing, Known};
 
 /// Classes whose one positional pattern matches the whole subject: `case str(text)`.
 const SELF_MATCHING: &[&str] = &["bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple"];

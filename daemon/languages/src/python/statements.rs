@@ -4,9 +4,9 @@ use std::mem::replace;
 
 use aracne_model::{Expr, ExprId};
 
-use super::flow::Outcome;
 use super::lowerer::Lowerer;
 use crate::common::Node;
+use crate::common::flow::{Flowing, Outcome};
 
 impl<'s> Lowerer<'_, 's> {
     pub fn block(&mut self, node: Node<'_>) {

@@ -96,6 +96,9 @@ impl Lowering<'_, '_> {
         if self.is_exports(node) {
             return self.escaped_exports();
         }
+        if let Some(value) = self.has_stores.then(|| self.store_value(node)).flatten() {
+            return value;
+        }
         let word = self.b.word(node);
         let value = self.b.name(word, Spaces::VALUE);
         self.narrowing.get(word.text).unwrap_or(value)

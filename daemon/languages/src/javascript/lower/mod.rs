@@ -22,6 +22,7 @@ mod namespaces;
 mod objects;
 mod patterns;
 mod statements;
+mod templates;
 mod types;
 mod variables;
 
@@ -30,7 +31,9 @@ use assignments::FieldWrite;
 use exports::Exports;
 use holders::Holder;
 use rustc_hash::{FxHashMap, FxHashSet};
+pub use templates::Template;
 
+use super::markup::Framework;
 use crate::common::{Builder, Narrowing, Node, Word};
 
 /// What may stand before the dot in a type's name.
@@ -98,6 +101,7 @@ struct Lowering<'b, 's> {
     b: &'b mut Builder<'s>,
     /// TypeScript: types are in the syntax, and not in comments or assignments.
     is_typed: bool,
+    has_stores: bool,
     context: Context,
     exports: Exports,
     /// Every `/** */` comment of a JavaScript file, in order.
@@ -120,12 +124,18 @@ struct Lowering<'b, 's> {
 }
 
 pub fn file(b: &mut Builder<'_>, root: Node<'_>, flavour: Flavour) {
+    script(b, root, flavour, None);
+}
+
+/// A whole file, or the scripts of a component and then its template.
+pub fn script(b: &mut Builder<'_>, root: Node<'_>, flavour: Flavour, template: Option<Template<'_>>) {
     let is_typed = flavour != Flavour::JavaScript;
     let searched = root.descendants().take_while(|_| !is_typed);
     let comments = searched.filter(|node| node.is_comment() && node.bytes().starts_with(b"/**"));
     let mut lowering = Lowering {
         b,
         is_typed,
+        has_stores: template.is_some_and(|it| it.framework == Framework::Svelte),
         context: Context {
             receiver: Receiver::Unknown,
             makes_nodes: true,
@@ -148,6 +158,7 @@ pub fn file(b: &mut Builder<'_>, root: Node<'_>, flavour: Flavour) {
     lowering.describe_file(root);
     lowering.comment_declarations();
     lowering.statements(root);
+    template.into_iter().for_each(|template| lowering.template(template));
     lowering.finish_fields();
     lowering.finish_exports();
     excuses::excuse_silenced_lines(b, root);

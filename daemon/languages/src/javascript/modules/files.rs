@@ -2,13 +2,14 @@
 
 use aracne_model::{Imported, Project};
 
-use super::packages;
+use super::{TYPED, packages};
 use crate::common::paths;
 
 /// In the order that an import without an extension tries them.
 pub const EXTENSIONS: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs"];
-const FROM_TYPESCRIPT: &[&str] = &["ts", "tsx", "d.ts", "js", "jsx", "mts", "cts", "mjs", "cjs"];
-const FROM_JAVASCRIPT: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs", "d.ts"];
+const FROM_TYPESCRIPT: &[&str] = &["ts", "tsx", "d.ts", "js", "jsx", "mts", "cts", "mjs", "cjs", "vue"];
+const FROM_JAVASCRIPT: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs", "d.ts", "vue"];
+const COMPONENTS: &[&str] = &["vue", "svelte"];
 
 /// `a.native.tsx` is what `./a` means on one platform.
 const PLATFORMS: &[&str] = &["native", "ios", "android", "web"];
@@ -49,7 +50,7 @@ impl<'p> Finder<'p> {
     fn is_surely_source(&self, path: &str) -> bool {
         let extension = paths::extension(path);
         let could_be_data = extension.is_empty() && !is_typescript(self.from);
-        (extension.is_empty() || EXTENSIONS.contains(&extension))
+        (extension.is_empty() || EXTENSIONS.contains(&extension) || COMPONENTS.contains(&extension))
             && !could_be_data
             && !paths::file_name(path).starts_with(['$', '+', '.'])
             && !path.contains("generated")
@@ -72,12 +73,16 @@ impl<'p> Finder<'p> {
 
     /// `a.js` also names the `a.ts` that it would be compiled from.
     pub fn file(&self, path: &str) -> Option<String> {
-        let is_typed = is_typescript(self.from);
+        let is_component = COMPONENTS.contains(&paths::extension(self.from));
+        let is_typed =
+            is_typescript(self.from) || is_component && self.project.note(self.from, TYPED).is_some();
         let written = paths::extension(path);
         let (stem, extensions): (&str, &[&str]) = match written {
             "js" | "jsx" | "mjs" | "cjs" if !is_typed && self.project.exists(path) => {
                 return Some(path.to_owned());
             }
+            // Else `a.svelte` is short for `a.svelte.ts`.
+            _ if COMPONENTS.contains(&written) && self.project.exists(path) => return Some(path.to_owned()),
             "js" | "jsx" => (paths::without_extension(path), &["ts", "tsx", "d.ts", "js", "jsx"]),
             "mjs" => (paths::without_extension(path), &["mts", "d.mts", "mjs"]),
             "cjs" => (paths::without_extension(path), &["cts", "d.cts", "cjs"]),

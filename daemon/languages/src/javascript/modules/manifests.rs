@@ -54,6 +54,8 @@ fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 pub fn read_tsconfig(b: &mut Builder<'_>, text: &str) -> Result<(), String> {
     let config = parse(text)?;
+    #[cfg(feature = "artifacts")]
+    crate::artifacts::settings::declare_compiler_keys(b);
     let options = &config["compilerOptions"];
     note_all(b, "extends", &config["extends"]);
     note_all(b, "references", &config["references"]);
@@ -70,6 +72,8 @@ pub fn read_tsconfig(b: &mut Builder<'_>, text: &str) -> Result<(), String> {
 
 pub fn read_package(b: &mut Builder<'_>, text: &str) -> Result<(), String> {
     let package = parse(text)?;
+    #[cfg(feature = "artifacts")]
+    crate::artifacts::settings::declare_scripts(b);
     if let Some(name) = package["name"].as_str() {
         b.note(&package_key(name), "");
     }

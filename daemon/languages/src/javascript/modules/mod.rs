@@ -12,6 +12,8 @@ use crate::common::paths;
 
 /// The note of a file that neither imports nor exports.
 pub const SCRIPT: &str = "script";
+/// The note of a component whose script is TypeScript.
+pub const TYPED: &str = "typed";
 
 /// Packages that the prelude describes.
 const DESCRIBED: &[&str] = &["react", "vue", "@angular/core"];
@@ -47,6 +49,9 @@ pub fn import(specifier: &str, from: &str, project: &dyn Project) -> Imported {
     if let Some(file) = tsconfig::find(&finder, specifier).or_else(|| packages::private(&finder, specifier)) {
         return Imported::Module(file);
     }
+    if let Some(file) = by_framework_alias(&finder, specifier) {
+        return Imported::Module(file);
+    }
     let specifier = specifier.strip_prefix("node:").unwrap_or(specifier);
     let Some((name, subpath)) = packages::split(specifier) else { return Imported::Unknown };
     match packages::local(&finder, name) {
@@ -56,6 +61,24 @@ pub fn import(specifier: &str, from: &str, project: &dyn Project) -> Imported {
         None if DESCRIBED.contains(&name) => Imported::Standard(name.to_owned()),
         None => Imported::Dependency(name.to_owned()),
     }
+}
+
+pub fn setting_behind(specifier: &str, from: &str, project: &dyn Project) -> Option<(String, String)> {
+    let alias = Some(specifier).filter(|it| !it.starts_with('.'))?;
+    let (config, pattern) = tsconfig::pattern_behind(&Finder::new(project, from), alias)?;
+    Some((config, format!("compilerOptions.paths.{pattern}")))
+}
+
+/// SvelteKit's `$lib`, and the `@` of Vue's tools, which only generated or executable configuration declares.
+fn by_framework_alias(finder: &Finder<'_>, specifier: &str) -> Option<String> {
+    let is_vue = [finder.from, specifier].iter().any(|path| paths::extension(path) == "vue");
+    let (folder, rest) = match specifier.split_once('/').unwrap_or((specifier, "")) {
+        ("$lib", rest) => ("src/lib", rest),
+        ("@", rest) if is_vue => ("src", rest),
+        _ => return None,
+    };
+    let mut above = paths::folders_above(finder.from);
+    above.find_map(|root| finder.file_or_folder(&paths::join(&paths::child(root, folder), rest)?))
 }
 
 /// A name from `declare global` or a `.d.ts` script; between scripts, any top-level name.

@@ -8,12 +8,32 @@ use crate::common::paths;
 const MAX_CONFIGS: usize = 16;
 
 pub fn find(finder: &Finder<'_>, specifier: &str) -> Option<String> {
+    configs(finder)?.iter().find_map(|config| find_with(finder, config, specifier))
+}
+
+/// The config and the pattern of its `paths` by which an import finds its file.
+pub fn pattern_behind(finder: &Finder<'_>, specifier: &str) -> Option<(String, String)> {
+    configs(finder)?.iter().find_map(|config| {
+        let declaring =
+            chain(finder, config).into_iter().find(|it| finder.project.note(it, "paths").is_some())?;
+        let fitting = finder
+            .project
+            .notes(&declaring, "paths")
+            .into_iter()
+            .filter(|note| !mapped(&[note], specifier).is_empty());
+        let patterns = fitting.filter_map(|note| Some(note.split_once('\t')?.0));
+        let pattern = patterns.max_by_key(|it| it.find('*').unwrap_or(usize::MAX))?.to_owned();
+        find_with(finder, config, specifier).map(|_| (declaring, pattern))
+    })
+}
+
+fn configs(finder: &Finder<'_>) -> Option<Vec<String>> {
     let config = paths::folders_above(finder.from).find_map(|folder| config_in(finder, folder))?;
     let folder = paths::folder(&config);
     // A solution-style config leaves the settings to those that it refers to.
     let referred = finder.project.notes(&config, "references").into_iter();
     let beside = referred.filter_map(|path| paths::join(folder, path)).filter(|path| path.ends_with(".json"));
-    std::iter::once(config.clone()).chain(beside).find_map(|config| find_with(finder, &config, specifier))
+    Some(std::iter::once(config.clone()).chain(beside).collect())
 }
 
 pub fn config_in(finder: &Finder<'_>, folder: &str) -> Option<String> {
