@@ -30,6 +30,7 @@ register! {
     "rust" => rust,
     "scala" => scala,
     "swift" => swift,
+    "artifacts" => artifacts,
 }
 
 /// The stack that a thread needs to extract or resolve a file of the deepest nesting allowed.
@@ -68,10 +69,12 @@ pub fn bare_parse(dialect: &Dialect, source: &[u8]) {
 /// A source file's syntax tree, for work on a language.
 pub fn debug_tree(dialect: &Dialect, source: &[u8]) -> String {
     match reader(dialect).format {
-        common::Format::Source { grammar, .. } => match common::Tree::parse(grammar, source) {
-            Ok(tree) => tree.root().children().map(|child| format!("{child:?}\n")).collect(),
-            Err(Skip(reason)) => reason,
-        },
+        common::Format::Source { grammar, .. } | common::Format::Prepared { grammar, .. } => {
+            match common::Tree::parse(grammar, source) {
+                Ok(tree) => tree.root().children().map(|child| format!("{child:?}\n")).collect(),
+                Err(Skip(reason)) => reason,
+            }
+        }
         common::Format::Manifest(_) => String::new(),
     }
 }

@@ -14,7 +14,19 @@ pub fn lower_mended(
     starters: &[&str],
     lower: impl FnOnce(&mut Builder<'_>, Node<'_>),
 ) {
-    let text = (!b.facts().error_lines.is_empty()).then(|| mend(b.source(), root, starters)).flatten();
+    lower_mended_text(b, b.source(), root, grammar, starters, lower);
+}
+
+/// As [`lower_mended`], for a tree that was parsed from `parsed` and not from the file's own text.
+pub fn lower_mended_text(
+    b: &mut Builder<'_>,
+    parsed: &[u8],
+    root: Node<'_>,
+    grammar: &'static Grammar,
+    starters: &[&str],
+    lower: impl FnOnce(&mut Builder<'_>, Node<'_>),
+) {
+    let text = (!b.facts().error_lines.is_empty()).then(|| mend(parsed, root, starters)).flatten();
     match text.as_deref().and_then(|text| Tree::parse(grammar, text).ok()) {
         Some(tree) => lower(b, tree.root()),
         None => lower(b, root),

@@ -17,6 +17,8 @@ pub enum Format {
         /// Describes the tree under the root node to the builder.
         lower: fn(&mut Builder<'_>, Node<'_>),
     },
+    /// Source that has to be rewritten before the grammar can read it. `read` parses and lowers it.
+    Prepared { grammar: &'static Grammar, read: fn(&mut Builder<'_>) -> Result<(), Skip> },
     /// Gives the builder notes. An error's text is shown to the user as the reason for the skip.
     Manifest(fn(&mut Builder<'_>, &str) -> Result<(), String>),
 }
@@ -35,7 +37,10 @@ impl Reader {
                 let tree = Tree::parse(grammar, source)?;
                 builder.syntax_errors(tree.error_positions());
                 lower(&mut builder, tree.root());
+                #[cfg(feature = "artifacts")]
+                crate::artifacts::annotate(&mut builder, tree.root(), self.dialect.language.profile().family);
             }
+            Format::Prepared { read, .. } => read(&mut builder)?,
             Format::Manifest(read) => {
                 let text = String::from_utf8_lossy(source);
                 read(&mut builder, text.trim_start_matches('\u{FEFF}')).map_err(Skip)?;
@@ -52,7 +57,7 @@ impl Reader {
     }
 
     pub fn bare_parse(&self, source: &[u8]) {
-        if let Format::Source { grammar, .. } = self.format {
+        if let Format::Source { grammar, .. } | Format::Prepared { grammar, .. } = self.format {
             drop(grammar.parse(source));
         }
     }
