@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Metadata, OpenOptions, Permissions};
 use std::io;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 
 /// Opens one of our files, refusing a symlink that a cloned repository may have put in its place.
@@ -13,6 +13,11 @@ pub fn open_own_file(options: &mut OpenOptions, path: &Path) -> io::Result<File>
 /// Opening neither follows a link nor waits for a FIFO's writer.
 pub fn without_following(options: &mut OpenOptions) -> &mut OpenOptions {
     options.custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
+}
+
+/// Creates `folder` and its missing parents, for this user alone.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
 /// Tells a file from another that later takes its path.

@@ -20,6 +20,11 @@ pub fn without_following(options: &mut OpenOptions) -> &mut OpenOptions {
     options.custom_flags(FILE_FLAG_OPEN_REPARSE_POINT)
 }
 
+/// Creates `folder` and its missing parents. Inside the user's profile, they inherit its privacy.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(folder)
+}
+
 /// Tells a file from another that later takes its path. A pipe is no file, and has none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FileIdentity([u32; 3]);

@@ -22,8 +22,8 @@ use interprocess::local_socket::traits::tokio::{Listener as _, Stream as _};
 use interprocess::local_socket::{GenericFilePath, ListenerOptions, ToFsName, tokio as local};
 
 pub use files::{
-    FileIdentity, changed_ns, create_like, has_other_names, inode, mode, open_own_file, shared_file_system,
-    without_following,
+    FileIdentity, changed_ns, create_like, create_private_folder, has_other_names, inode, mode,
+    open_own_file, shared_file_system, without_following,
 };
 pub use local::Stream;
 pub use os::{
