@@ -323,7 +323,7 @@ mod degraded {
             let mut strace = repo.program("strace");
             strace.args(["-f", "-o", "/dev/null", "-e", "inject=inotify_add_watch:error=ENOSPC:when=6+"]);
             let mut daemon = strace.arg(crate::harness::ARACD).spawn().unwrap();
-            eventually("the daemon listens", || repo.run("daemon status").code() == Some(0));
+            eventually("the daemon listens", || repo.daemon_pid().is_some());
 
             repo.run("status").shows("degraded").shows("watches ran out");
             repo.write("5/pot.py", "def boil(): return 2\n").run("read 5/pot.boil").shows("return 2");

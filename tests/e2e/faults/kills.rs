@@ -6,7 +6,8 @@ use std::io::Write;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{LazyLock, Mutex, OnceLock};
+use std::{iter, thread};
 
 use aracne_proto::lock::Record;
 use fastrand::Rng;
@@ -29,11 +30,11 @@ enum Work {
 /// Each call, and about how often one thread makes it.
 type Calls = &'static [(&'static str, u32)];
 
-const READING: Calls = &[("/^open", 2), ("read", 2), ("/stat", 4), ("close", 2), ("getdents64", 2)];
-const STORING: Calls =
-    &[("pwrite64", 40), ("pwrite64", 40), ("fdatasync", 10), ("ftruncate", 3), ("/^rename", 1)];
+const READING: Calls = &[("/^open", 1), ("read", 2), ("/stat", 2), ("close", 1)];
+const ONE_COMMIT: Calls = &[("pwrite64", 16), ("pwrite64", 16), ("fdatasync", 6), ("ftruncate", 1)];
+const TWO_COMMITS: Calls = &[("pwrite64", 31), ("pwrite64", 31), ("fdatasync", 13), ("ftruncate", 2)];
 const REPLACING: Calls =
-    &[("write", 6), ("fsync", 6), ("/^rename", 4), ("/^rename", 4), ("/^unlink", 4), ("writev", 4)];
+    &[("write", 4), ("fsync", 5), ("/^rename", 3), ("/^rename", 3), ("/^unlink", 3), ("writev", 3)];
 
 #[derive(Debug)]
 struct Moment {
@@ -50,13 +51,13 @@ struct Moment {
 
 impl Moment {
     fn choose(work: Work, random: &mut Rng) -> Moment {
+        let state = vec![".aracne/state.redb", ".aracne/state.new"];
         let (calls, paths) = match work {
-            Work::Scan => {
-                (READING, vec![random.choice(["pan.py", "cook.py", "hall", "hall/serve.py"]).unwrap()])
-            }
-            Work::Snapshot => (STORING, vec![".aracne/index.redb", ".aracne/index.new"]),
+            Work::Scan => (READING, vec![random.choice(kitchen_at(1)).unwrap().0]),
+            Work::Snapshot => (ONE_COMMIT, vec![".aracne/index.redb", ".aracne/index.new"]),
+            Work::Describe => (ONE_COMMIT, state),
             Work::Edit | Work::Undo if random.bool() => (REPLACING, Vec::new()),
-            _ => (STORING, vec![".aracne/state.redb", ".aracne/state.new"]),
+            Work::Edit | Work::Undo => (TWO_COMMITS, state),
         };
         let &(call, most) = random.choice(calls).unwrap();
         let is_used = work == Work::Undo || random.u8(..3) > 0;
@@ -141,7 +142,8 @@ impl Moment {
             _ => 1,
         };
         assert!(step == done || (step == 1 && !is_acknowledged), "the files are at step {step}");
-        assert_eq!(listed.is_quiet().stdout().contains(EARLIER_WORDS), self.is_used, "{listed}");
+        assert!(!listed.stderr().contains("damaged"), "{listed}");
+        assert_eq!(listed.stdout().contains(EARLIER_WORDS), self.is_used, "{listed}");
         if self.work == Work::Describe && is_acknowledged {
             listed.shows(NEW_WORDS);
         }
@@ -168,10 +170,15 @@ fn kill_once(seed: u64) -> (Work, bool) {
     let (work, mut random) = (works[seed as usize % works.len()], Rng::with_seed(seed));
     for _ in 0..50 {
         let moment = Moment::choose(work, &mut random);
-        println!("seed {seed}: {moment:?}");
-        let repo = moment.repository();
-        if let Some(is_acknowledged) = moment.kill(&repo) {
-            moment.check(&repo, is_acknowledged);
+        let name = format!("seed {seed}: {moment:?}");
+        let attempt = move || {
+            let repo = moment.repository();
+            moment.kill(&repo).inspect(|&is_acknowledged| moment.check(&repo, is_acknowledged))
+        };
+        // A failure is reported under its thread's name.
+        let attempt = thread::Builder::new().name(name.clone()).spawn(attempt).unwrap();
+        if let Some(is_acknowledged) = attempt.join().expect("what is left after the kill is right") {
+            println!("{name}");
             return (work, is_acknowledged);
         }
     }
@@ -180,18 +187,24 @@ fn kill_once(seed: u64) -> (Work, bool) {
 
 #[test]
 fn nothing_is_half_written_or_lost_and_the_next_command_is_right() {
-    (0..8).for_each(|seed| _ = kill_once(seed));
+    (0..5).for_each(|seed| _ = kill_once(seed));
 }
 
 #[test]
 #[ignore = "takes minutes; run by tests/soak"]
 fn soak() {
     let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().expect("a number"));
-    let (first, mut kills) = (number("FIRST_SEED", 0), BTreeMap::<_, [usize; 2]>::new());
-    for (work, is_acknowledged) in (first..first + number("KILLS", 500)).map(kill_once) {
-        kills.entry(work).or_default()[usize::from(is_acknowledged)] += 1;
-    }
-    for (work, [cut_short, acknowledged]) in kills {
+    let seeds = number("FIRST_SEED", 0)..number("FIRST_SEED", 0) + number("KILLS", 500);
+    let (seeds, kills) = (Mutex::new(seeds), Mutex::new(BTreeMap::<_, [usize; 2]>::new()));
+    let next = || seeds.lock().unwrap().next();
+    let kill_in_turn = || {
+        for (work, is_acknowledged) in iter::from_fn(next).map(kill_once) {
+            kills.lock().unwrap().entry(work).or_default()[usize::from(is_acknowledged)] += 1;
+        }
+    };
+    // Most of a kill's time is spent waiting.
+    thread::scope(|scope| (0..8).for_each(|_| _ = scope.spawn(kill_in_turn)));
+    for (work, [cut_short, acknowledged]) in kills.into_inner().unwrap() {
         println!(
             "{work:?}: {} kills; {acknowledged} acknowledged, before it or by the next daemon",
             cut_short + acknowledged

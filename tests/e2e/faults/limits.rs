@@ -57,6 +57,10 @@ fn files() {
     capped.run("findings").succeeds();
     capped.feed("edit", replacing("huge.dat", "x", "y").to_string()).exits(1).complains("larger than 64 MiB");
     capped.run("descriptions import --in huge.dat").exits(1).complains("larger than 63 MiB");
+    capped.run("memory import huge.dat").exits(1).complains("longer than 16 MiB");
+    capped.sparse("huge.dat", "x", 2048 * MIB);
+    let scan = capped.run("scan --scip huge.dat");
+    assert!(scan.exits(1).to_string().contains("larger than 2 GiB"), "{scan}");
 }
 
 #[test]
@@ -101,6 +105,8 @@ fn nesting() {
     capped.repo.write("shallow.py", format!("def top(x): return {}\n", nested("fry(", ")", 1_900)));
     capped.run("status").shows("deep.py: nested more than 4000").shows("tsconfig.json: ").omits("shallow.py");
     capped.run("read top").shows("def top");
+    capped.repo.write("openapi.yaml", format!("openapi: 3.0.0\npaths:\n{}x\n", "- ".repeat(100_000)));
+    capped.run("status").shows("openapi.yaml: nested more than 256");
 
     capped.run(&format!("grep '{}'", nested("(", ")", 20_000))).exits(2).complains("nested");
     capped.feed("edit", nested("[", "]", 100_000)).exits(1).complains("recursion limit");
