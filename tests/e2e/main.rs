@@ -25,6 +25,7 @@ mod listing;
 mod lookup;
 mod mcp;
 mod memory;
+mod native_languages;
 mod packaging;
 mod precise;
 mod random_edits;

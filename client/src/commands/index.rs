@@ -19,6 +19,8 @@ Examples:
   arac scan                 Index this project, even if it has no .git
   arac scan -v              Also list the files that changed
   arac scan --hard          Rebuild from nothing
+  arac scan --precise       Also ask each sub-project's compiler; this runs the project's code
+  arac scan --scip FILE     Take a compiler's answers from an index made elsewhere
 
 A running daemon follows every change by itself: there is no need to scan after an edit.";
 
@@ -34,6 +36,12 @@ pub struct Scan {
     /// Parse only what changed, as happens without --all and --hard
     #[arg(long = "default")]
     _incremental: bool,
+    /// Run the installed SCIP indexers, and take their answers for each file until it changes
+    #[arg(long)]
+    precise: bool,
+    /// Take the answers of a SCIP index; may be repeated
+    #[arg(long, value_name = "FILE")]
+    scip: Vec<PathBuf>,
     /// The same as --db
     #[arg(long, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -79,9 +87,15 @@ impl Scan {
             workers: self.workers.unwrap_or(0),
             verbose: self.verbose,
             debug: self.debug,
+            precise: self.precise,
+            scip: self.scip.iter().map(|path| absolute(path)).collect(),
         };
         output::show(session.ask(async |daemon| daemon.scan(request.clone()).await).await?.rendered)
     }
+}
+
+fn absolute(path: &std::path::Path) -> String {
+    std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy().into_owned()
 }
 
 #[derive(Args)]

@@ -20,7 +20,8 @@ pub enum ResourceCommand {
     List {
         /// A part of the ID or name, in any case
         query: Option<String>,
-        /// Only these kinds: package, file, function, method, struct, interface, named_type, variable, dependency
+        /// Only these kinds: package, file, function, method, struct, interface, named_type, variable, dependency,
+        /// env_var, config_key, table, index, api_endpoint, api_schema
         #[arg(short, long, value_delimiter = ',', value_name = "KINDS")]
         kind: Vec<String>,
         /// Only what should have a description and lacks one

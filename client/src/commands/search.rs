@@ -26,7 +26,8 @@ pub struct Search {
     /// A name, some words or a sentence
     #[arg(required_unless_present = "prepare")]
     query: Vec<String>,
-    /// Only these kinds: function, method, struct, interface, named_type, variable, file
+    /// Only these kinds: function, method, struct, interface, named_type, variable, file, env_var,
+    /// config_key, table, index, api_endpoint, api_schema
     #[arg(short, long, value_name = "KINDS")]
     kind: Vec<String>,
     /// Only in this file or folder; may be repeated [default: the whole repository]

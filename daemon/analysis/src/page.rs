@@ -75,7 +75,9 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 
 /// An ID without its folders, for where its path is shown already. It is still a valid target.
 pub(crate) fn short(id: &str) -> &str {
-    id.rsplit('/').next().unwrap_or(id)
+    // What follows a colon may be a route, whose slashes stay.
+    let path = id.split(':').next().unwrap_or(id);
+    &id[path.rfind('/').map_or(0, |slash| slash + 1)..]
 }
 
 pub(crate) fn print_notes<'n>(out: &mut Printer, notes: impl IntoIterator<Item = &'n String>) {

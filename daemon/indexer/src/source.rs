@@ -30,7 +30,7 @@ impl Source {
         extract: impl FnOnce(Key, Vec<u8>) -> Extraction,
     ) -> io::Result<Self> {
         let file = aracne_watch::read(location, limit)?;
-        let (content, size) = (ContentHash::of(&file.bytes), file.bytes.len() as u64);
+        let (content, size) = (ContentHash::of(&file.bytes), file.size);
         let extraction = extract(Key::new(content, dialect), file.bytes);
         Ok(Self { dialect, content, size, stamp: file.stamp, extraction })
     }

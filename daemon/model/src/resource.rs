@@ -39,6 +39,12 @@ spelled! {
         NamedType = "named_type",
         Variable = "variable",
         Dependency = "dependency",
+        EnvVar = "env_var",
+        ConfigKey = "config_key",
+        Table = "table",
+        Index = "index",
+        ApiEndpoint = "api_endpoint",
+        ApiSchema = "api_schema",
     }
 }
 
@@ -49,9 +55,16 @@ impl ResourceKind {
             "type" | "class" => Some(ResourceKind::Struct),
             "namedtype" => Some(ResourceKind::NamedType),
             "var" => Some(ResourceKind::Variable),
+            "env" => Some(ResourceKind::EnvVar),
+            "route" | "endpoint" => Some(ResourceKind::ApiEndpoint),
             "dep" => Some(ResourceKind::Dependency),
             text => ResourceKind::ALL.iter().copied().find(|kind| kind.as_str() == text),
         }
+    }
+
+    /// See [`Kind::is_artifact`](crate::Kind::is_artifact).
+    pub fn is_artifact(self) -> bool {
+        self > ResourceKind::Dependency
     }
 
     /// The most characters that its description may have.
@@ -91,6 +104,8 @@ spelled! {
         ImportsPackage = "imports_package",
         ImportsModule = "imports_module",
         ImportsDependency = "imports_dependency",
+        ConfigRef = "config_ref",
+        HasResource = "has_resource",
     }
 }
 
@@ -122,6 +137,12 @@ impl crate::Symbol {
             Kind::Alias => ResourceKind::NamedType,
             Kind::Function | Kind::Lambda if self.is(crate::Flags::METHOD) => ResourceKind::Method,
             Kind::Function | Kind::Lambda => ResourceKind::Function,
+            Kind::EnvVar => ResourceKind::EnvVar,
+            Kind::ConfigKey => ResourceKind::ConfigKey,
+            Kind::Table => ResourceKind::Table,
+            Kind::Index => ResourceKind::Index,
+            Kind::Endpoint => ResourceKind::ApiEndpoint,
+            Kind::Schema => ResourceKind::ApiSchema,
             _ => ResourceKind::Variable,
         }
     }

@@ -124,5 +124,5 @@ fn linked<'g>(graph: &'g Graph, file: &'g File, expr: ExprId) -> Vec<Meaning<'g>
     } else if reached.iter().any(|(role, _)| matches!(role, Role::Call | Role::Mention | Role::Imported)) {
         reached.retain(|(role, _)| !matches!(role, Role::IndirectCall | Role::Imports));
     }
-    reached.into_iter().map(|(role, decl)| Meaning { decl, possible: role == Role::PossibleCall }).collect()
+    reached.into_iter().map(|(role, decl)| Meaning { decl, possible: role.is_possible() }).collect()
 }

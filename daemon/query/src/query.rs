@@ -86,9 +86,14 @@ impl<'g> Query<'g> {
         self.graph.file_at(path).map(|file| &**file).filter(|file| !file.dialect.is_manifest)
     }
 
+    /// A source file, or a manifest that declares or names artifacts.
+    pub fn resource_file(&self, path: &str) -> Option<&'g File> {
+        self.graph.file_at(path).map(|file| &**file).filter(|file| file.is_resource())
+    }
+
     /// Every resource: files and their nodes by path, then packages and dependencies.
     pub fn resources(&self) -> Vec<Resource<'g>> {
-        let nodes = self.graph.sources().into_iter().flat_map(nodes).map(Resource::Decl);
+        let nodes = self.graph.resource_files().into_iter().flat_map(nodes).map(Resource::Decl);
         nodes.chain(self.graph.packages_and_dependencies()).collect()
     }
 

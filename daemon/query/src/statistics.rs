@@ -22,6 +22,8 @@ pub struct Counts {
     pub interfaces: u64,
     pub variables: u64,
     pub dependencies: u64,
+    /// Environment variables, settings, tables, indexes, endpoints and schemas.
+    pub other_resources: u64,
 }
 
 /// A file that was indexed around its syntax errors.
@@ -64,6 +66,7 @@ impl<'g> Query<'g> {
                 ResourceKind::Interface => &mut counts.interfaces,
                 ResourceKind::Variable => &mut counts.variables,
                 ResourceKind::Dependency => &mut counts.dependencies,
+                _ => &mut counts.other_resources,
             } += 1;
         }
         counts

@@ -11,8 +11,8 @@ mod update;
 mod view;
 
 pub use graph::{
-    CallCounts, File, FileId, Graph, Link, OpenCall, Outside, OutsideLink, Placed, Problem, Resolution, Role,
-    SymbolRef,
+    Answer, Answers, CallCounts, File, FileId, Graph, Link, OpenCall, Outside, OutsideLink, Placed, Problem,
+    Resolution, Role, SymbolRef,
 };
 pub use update::{Change, Delta};
 pub use view::{Decl, Edge, Finding, Reference, Resource, id_tokens, outside_edge, reference_edge};

@@ -57,7 +57,10 @@ pub(crate) fn suspicions<'g>(step: &Step<'g>, touched: &[&'g str]) -> BTreeMap<S
         for &(expr, altered, role) in &references {
             let is_call = role.is_call() && altered.decl.symbol().kind.is_callable();
             let has_namesakes = old.profile().has(Traits::OVERLOADS);
-            if altered.successor.is_none() && role != Role::PossibleCall {
+            // Only the compiler found its target, and only the compiler could tell that none is left.
+            let is_corrected =
+                old.resolution.answers.iter().flat_map(|it| &it.sites).any(|it| it.expr == expr);
+            if altered.successor.is_none() && !role.is_possible() && !is_corrected {
                 history.removals.insert(referrer.removal(expr, altered, &mistaken));
             }
             if is_call && (altered.successor.is_some() || role == Role::PossibleCall || has_namesakes) {

@@ -21,6 +21,9 @@ const PRIVATE_NAMES: [&str; 4] = [".git", ".hg", ".svn", ".aracne"];
 /// Entries that decide what is listed beside and below them.
 pub(crate) const DECIDING_NAMES: [&str; 3] = [".gitignore", ".git", ".aracne"];
 
+/// Says where C and C++ look for headers. It is read even where git ignores it, or its build folder.
+const COMMANDS: &str = "compile_commands.json";
+
 /// A watched folder.
 #[derive(Clone)]
 pub(crate) enum Folder {
@@ -28,6 +31,8 @@ pub(crate) enum Folder {
     Listed(Ignores),
     /// A root of its own, or unreadable. It is watched only to see that change.
     Closed,
+    /// An ignored build folder at the root, watched for its [`COMMANDS`] alone.
+    Build,
 }
 
 #[derive(Default)]
@@ -57,7 +62,8 @@ impl<'a> Walk<'a> {
             Ok(metadata) if admits(&path, metadata.is_dir(), ignores) && !platform::is_misspelt(location) => {
                 self.visit(scope, location, path, Ok(metadata), ignores, &mut top)
             }
-            _ => {}
+            Ok(metadata) => self.peek(path, metadata.is_dir(), &mut top),
+            Err(_) => {}
         });
         self.keep(top);
         self.found.into_inner().expect("no walker panics under the lock")
@@ -124,10 +130,37 @@ impl<'a> Walk<'a> {
             let path = path::join(&folder, &name.to_string_lossy());
             if admits(&path, entry.file_type().is_ok_and(|kind| kind.is_dir()), &ignores) {
                 self.visit(scope, &entry.path(), path, entry.metadata(), &ignores, &mut found);
+            } else {
+                self.peek(path, entry.file_type().is_ok_and(|kind| kind.is_dir()), &mut found);
             }
         }
         found.folders.push((folder, Folder::Listed(ignores)));
         self.keep(found);
+    }
+
+    /// Takes from what is ignored only a list of commands.
+    fn peek(&self, mut path: Arc<str>, is_folder: bool, found: &mut Found) {
+        let is_build = path.trim_start_matches('_').starts_with("build")
+            || path.starts_with("cmake-build")
+            || &*path == "out";
+        if is_folder && is_build && !path.contains('/') {
+            self.monitor.watch(&self.root.join(&*path), Target::Folder);
+            found.folders.push((path.clone(), Folder::Build));
+            path = path::join(&path, COMMANDS);
+        }
+        if path::split(&path).1 == COMMANDS
+            && let Some(metadata) =
+                fs::symlink_metadata(self.root.join(&*path)).ok().filter(Metadata::is_file)
+        {
+            found.entries.push((path, Entry::Ignored(Stamp::of(&metadata))));
+        }
+    }
+
+    /// Looks again at an entry of a [`Folder::Build`].
+    pub fn run_in_build(self, path: Arc<str>) -> Found {
+        let mut found = Found::default();
+        self.peek(path, false, &mut found);
+        found
     }
 
     fn keep(&self, part: Found) {
@@ -142,7 +175,7 @@ impl Folder {
     pub fn ignores(&self) -> Option<&Ignores> {
         match self {
             Self::Listed(ignores) => Some(ignores),
-            Self::Closed => None,
+            Self::Closed | Self::Build => None,
         }
     }
 }

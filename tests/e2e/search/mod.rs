@@ -3,7 +3,7 @@
 mod download;
 mod freshness;
 mod local_model;
-mod server;
+pub mod server;
 mod services;
 mod words;
 
@@ -50,7 +50,7 @@ fn model() -> &'static Path {
     Path::new(MODEL)
 }
 
-fn with_model(repo: &Repo, line: &str) -> Run {
+pub fn with_model(repo: &Repo, line: &str) -> Run {
     Run::of(repo.command(line).env("ARACNE_MODEL_DIR", model()))
 }
 

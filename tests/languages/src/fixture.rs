@@ -2,7 +2,8 @@
 //!
 //! A line may end in ` //=> ` and expectations separated by `;`: `calls ID`, `possible ID`, `unresolved`,
 //! `warning KIND`, any other edge as `KIND ID`; and, of the node named on that line, `node KIND ID`,
-//! `description TEXT`, `lines A-B`, `test`, `exported`. A call or warning that is not listed fails the case.
+//! `description TEXT`, `lines A-B`, `test`, `exported`. A call, warning, route or `config_ref` that is not
+//! listed fails the case.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -58,7 +59,7 @@ impl Fixture {
         let graph = graph_of(&self.sources);
         let files = self.sources.iter().filter_map(|(path, bytes)| Some((graph.file_at(path)?, bytes)));
         let found: BTreeSet<Claim> = files
-            .filter(|(file, _)| !file.dialect.is_manifest)
+            .filter(|(file, _)| file.is_resource())
             .flat_map(|(file, bytes)| claims(&graph, file, bytes))
             .collect();
         let mut failures = Vec::new();
@@ -77,8 +78,14 @@ impl Fixture {
                 there.join("; ")
             ));
         }
-        let must_be_listed =
-            |claim: &&Claim| ["calls ", "possible ", "warning "].iter().any(|kind| claim.2.starts_with(kind));
+        // The function that registers a route refers to it, which says nothing new.
+        let is_registration = |claim: &Claim| {
+            claim.2.starts_with(&format!("config_ref {}:", claim.0)) && claim.2.contains(" /")
+        };
+        let must_be_listed = |claim: &&Claim| {
+            let kinds = ["calls ", "possible ", "warning ", "config_ref ", "node api_endpoint "];
+            kinds.iter().any(|kind| claim.2.starts_with(kind)) && !is_registration(claim)
+        };
         for (path, line, claim) in found.difference(&self.expected).filter(must_be_listed) {
             failures.push(format!("{} {path}:{line}: unexpected `{claim}`", self.name));
         }
@@ -104,8 +111,11 @@ pub fn claims(graph: &Graph, file: &File, bytes: &[u8]) -> BTreeSet<Claim> {
         }
         let structural = graph.outgoing(node.into()).into_iter().filter(|edge| !edge.expr.is_present());
         for edge in graph.uses(node).chain(graph.possible_calls(node)).chain(structural) {
-            let is_possible = edge.kind == EdgeKind::Calls && edge.confidence == Confidence::Possible;
-            let kind = if is_possible { "possible" } else { edge.kind.as_str() };
+            let kind = match (edge.kind, edge.confidence) {
+                (EdgeKind::Calls, Confidence::Possible) => "possible",
+                (EdgeKind::ConfigRef, Confidence::Possible) => "possible config_ref",
+                (kind, _) => kind.as_str(),
+            };
             claim(
                 file.facts.expr(edge.expr).position().unwrap_or(home),
                 format!("{kind} {}", graph.id(edge.other)),

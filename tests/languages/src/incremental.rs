@@ -31,7 +31,7 @@ pub fn first_difference(original: &[Source], seed: u64, steps: usize) -> Option<
 fn everything(graph: &Graph, sources: &[Source]) -> BTreeSet<(String, usize, String)> {
     let files = sources.iter().filter_map(|(path, bytes)| Some((graph.file_at(path)?, bytes)));
     let mut all = BTreeSet::new();
-    for (file, bytes) in files.filter(|(file, _)| !file.dialect.is_manifest) {
+    for (file, bytes) in files.filter(|(file, _)| file.is_resource()) {
         all.extend(claims(graph, file, bytes));
         all.insert((file.path.to_string(), 0, format!("{:?}", file.resolution.calls)));
         all.extend(

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use aracne_model::{ContentHash, Dialect};
+use aracne_model::{ContentHash, Dialect, Kind, dotenv};
 use aracne_query::{Error, nodes};
 use aracne_topology::{Change, Decl, File, Graph};
 use rayon::prelude::*;
@@ -66,7 +66,9 @@ impl<'g> Analysis<'g> {
         unindexed: &mut Vec<String>,
     ) -> Result<Vec<Pair<'g>>, Error> {
         let (mut entries, tracked) = git.changes(base)?;
-        let indexed = self.query.graph.files().filter(|file| !file.dialect.is_manifest);
+        // A `.env` file that git does not track is ignored, not new.
+        let indexed =
+            self.query.graph.files().filter(|file| file.is_resource() && !dotenv::is_env_file(&file.path));
         let untracked = tracked.others(indexed.map(|file| &*file.path));
         entries.extend(untracked.into_iter().map(|path| Entry {
             path: path.to_owned(),
@@ -79,7 +81,11 @@ impl<'g> Analysis<'g> {
 
         let mut sources = Vec::new();
         for entry in &entries {
-            let file = self.query.source_file(&entry.path);
+            let file = self.query.resource_file(&entry.path);
+            // Settings and dependencies bear on more than the code that names them.
+            if file.is_some_and(|it| it.facts.symbols.iter().any(|symbol| symbol.kind == Kind::ConfigKey)) {
+                unindexed.push(entry.path.clone());
+            }
             let was_source =
                 entry.is_deleted && entry.blob.is_some() && !self.query.config.hides(&entry.path);
             let earlier = aracne_languages::classify(&entry.path).filter(|it| was_source && !it.is_manifest);
@@ -92,7 +98,11 @@ impl<'g> Analysis<'g> {
         let mut contents = git.read(&blobs)?.into_iter();
         let mut pairs = Vec::new();
         for (entry, file, dialect) in sources {
-            let old = entry.blob.as_ref().and_then(|_| contents.next()).map(|bytes| Lines::new(bytes.into()));
+            let safe = |bytes: Vec<u8>| {
+                if dotenv::is_env_file(&entry.path) { dotenv::conceal(&bytes) } else { bytes }
+            };
+            let old =
+                entry.blob.as_ref().and_then(|_| contents.next()).map(|bytes| Lines::new(safe(bytes).into()));
             let new = file
                 .map(|file| self.query.source(file).map(|bytes| (file, Lines::new(bytes))))
                 .transpose()?;

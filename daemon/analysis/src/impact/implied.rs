@@ -21,6 +21,12 @@ pub(super) fn implied_users<'g>(graph: &'g Graph, step: &Step<'g>, is_wide: bool
         let is_named_by_calls =
             node.symbol().is(Flags::CONSTRUCTOR) && graph.references(node).next().is_some();
         users.extend(graph.owner(node).filter(|_| is_implied && !is_named_by_calls).map(|ty| (ty, true)));
+    } else if node.kind() == ResourceKind::Table && node.symbol().is(Flags::IMPLIED) && step.depth == 0 {
+        // Code refers to the migration that makes a table, and not to those that change it.
+        let named = node.links().iter().filter_map(|link| graph.decl(link.target));
+        users.extend(
+            named.filter(|it| it.name().eq_ignore_ascii_case(node.name())).map(|table| (table, false)),
+        );
     } else if conventions::is_entry_point(node) && node.name() != "main" {
         users.push((Decl::of_file(node.file), false));
     }

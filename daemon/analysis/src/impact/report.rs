@@ -161,7 +161,16 @@ impl<'g> Analysis<'g> {
                 "{UNFOLLOWED} {calls} of the same name that could not be traced (`arac refs ID --unlinked`)."
             ));
         }
-        let is_registered = |node: &Decl<'_>| node.symbol().is(Flags::DECORATED) && !node.is_test();
+        let is_route = |node: &Decl<'_>| node.kind() == aracne_model::ResourceKind::ApiEndpoint;
+        let reached =
+            walk.steps.iter().filter(|step| step.depth > 0 && !request.tests_only).map(|step| step.node);
+        let routes: Vec<String> =
+            reached.filter(|it| is_route(it) && !it.is_test()).map(|it| graph.id(it)).collect();
+        if !routes.is_empty() {
+            caveats.push(format!("Clients may reach it by these routes: {}.", some_of(&routes, 5)));
+        }
+        let is_registered =
+            |node: &Decl<'_>| node.symbol().is(Flags::DECORATED) && !node.is_test() && !is_route(node);
         let near = walk.steps.iter().take_while(|step| step.depth <= 1).map(|step| step.node);
         let registered: Vec<String> =
             near.filter(is_registered).map(|node| crate::page::short(&graph.id(node)).to_owned()).collect();

@@ -167,7 +167,7 @@ impl<'g> Walk<'g> {
                 let is_loaded = |it: SymbolId| !file.facts.symbol(it).kind.is_callable();
                 let at_load = || file.facts.ancestry(file.facts.owner(link.expr)).all(is_loaded);
                 let runs = link.role.is_call() || is_import;
-                let step = self.after(cause, from, link.role == Role::PossibleCall, runs);
+                let step = self.after(cause, from, link.role.is_possible(), runs);
                 if step.runs && !is_import && at_load() {
                     found.push(Step { node: Decl::of_file(file), ..step });
                 }

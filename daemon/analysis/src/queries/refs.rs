@@ -151,7 +151,8 @@ impl Site {
         if self.enclosing != self.path {
             // The path says the rest.
             let stem = short(&self.path).split('.').next().unwrap_or_default();
-            let name = short(&self.enclosing);
+            let artifact = self.enclosing.strip_prefix(&self.path).and_then(|it| it.strip_prefix(':'));
+            let name = artifact.unwrap_or_else(|| short(&self.enclosing));
             out.put(" in ")
                 .ink(Ink::Id, name.strip_prefix(stem).and_then(|it| it.strip_prefix('.')).unwrap_or(name));
         }

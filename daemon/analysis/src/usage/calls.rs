@@ -33,7 +33,7 @@ pub(crate) fn callers_among<'g>(callee: Decl<'g>, sites: &[Use<'g>]) -> Vec<Call
     let may_run = |it: &&Use<'g>| match it.role {
         Role::Imported | Role::Imports => false,
         Role::Mention if is_callable(callee) => !is_export(it.from, it.expr),
-        Role::Mention => is_called(it.from, it.expr),
+        Role::Mention | Role::PossibleMention => is_called(it.from, it.expr),
         _ => true,
     };
     let mut calls = grouped(sites.iter().filter(may_run).map(|&it| (it.from, callee, it)));

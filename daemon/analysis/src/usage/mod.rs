@@ -38,7 +38,7 @@ pub struct Uses<'g> {
 impl<'g> Use<'g> {
     fn of(reference: Reference<'g>) -> Use<'g> {
         let Reference { from, expr, role } = reference;
-        Use { from, expr, role, possible: role == Role::PossibleCall, through: None }
+        Use { from, expr, role, possible: role.is_possible(), through: None }
     }
 
     fn guess(from: Decl<'g>, expr: ExprId, role: Role) -> Use<'g> {
@@ -61,7 +61,7 @@ pub fn uses<'g>(graph: &'g Graph, target: Decl<'g>) -> Uses<'g> {
         let dispatched = graph.references(base).filter(|it| dispatches(it.from.file, it.expr));
         found.sites.extend(dispatched.map(|it| Use { possible: true, through: Some(base), ..Use::of(it) }));
     }
-    if !target.is_file() {
+    if !target.is_file() && !target.kind().is_artifact() {
         add_guesses(graph, target, &mut found);
     }
     for list in [&mut found.sites, &mut found.unlinked] {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use aracne_model::config::Config;
-use aracne_topology::{Change, Delta, Graph};
+use aracne_topology::{Answers, Change, Delta, Graph};
 use aracne_watch::Listing;
 
 use super::examine::Finding;
@@ -17,6 +17,8 @@ pub(super) struct Revision {
     view: View,
     mode: ScanMode,
     changes: Vec<Change>,
+    /// A revision has these or `changes`, never both.
+    pub answers: Vec<(Arc<str>, Answers)>,
     /// Files whose record differs, each as it was before.
     replaced: Vec<(Arc<str>, Option<Arc<Source>>)>,
 }
@@ -27,7 +29,7 @@ impl Revision {
         if mode != ScanMode::Incremental {
             view.graph = Graph::default();
         }
-        Self { view, mode, changes: Vec::new(), replaced: Vec::new() }
+        Self { view, mode, changes: Vec::new(), answers: Vec::new(), replaced: Vec::new() }
     }
 
     pub fn take_in(&mut self, path: Arc<str>, finding: Finding) {
@@ -63,10 +65,11 @@ impl Revision {
     }
 
     pub fn resolve(&mut self) -> Delta {
-        if self.changes.is_empty() {
-            return Delta::default();
-        }
-        let (graph, delta) = self.view.graph.apply(std::mem::take(&mut self.changes));
+        let (graph, delta) = match (self.changes.is_empty(), self.answers.is_empty()) {
+            (true, true) => return Delta::default(),
+            (true, false) => self.view.graph.with_answers(std::mem::take(&mut self.answers)),
+            (false, _) => self.view.graph.apply(std::mem::take(&mut self.changes)),
+        };
         self.view.graph = graph;
         delta
     }

@@ -153,7 +153,7 @@ impl Facts {
             Expr::Name { name, .. } | Expr::Member { name, .. } | Expr::Keyword { name, .. } => {
                 self.text(name)
             }
-            Expr::Import { specifier, .. } => self.text(specifier),
+            Expr::Import { specifier: name, .. } | Expr::Artifact { name, .. } => self.text(name),
             Expr::Bound { symbol, .. } => self.symbol_text(symbol),
             _ => "",
         }

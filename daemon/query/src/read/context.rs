@@ -5,7 +5,7 @@
 
 use aracne_model::config::ContextFilter;
 use aracne_model::{Confidence, EdgeKind, ExprId, Flags, Kind, ResourceKind};
-use aracne_topology::{Decl, Edge, Resource, Role};
+use aracne_topology::{Decl, Edge, Resource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Relation;
@@ -105,7 +105,10 @@ impl<'g> Context<'_, 'g> {
 
     fn is_worth_naming(&self, node: Decl<'g>) -> bool {
         self.query.want_description(node);
-        self.is_full || node.kind() == ResourceKind::Variable || !self.query.description(node).is_empty()
+        self.is_full
+            || node.kind() == ResourceKind::Variable
+            || node.kind().is_artifact()
+            || !self.query.description(node).is_empty()
     }
 
     /// The first mention of a resource decides its role and place.
@@ -226,7 +229,7 @@ impl<'g> Context<'_, 'g> {
                     )
             };
             for link in node.links().iter().filter(|link| is_seen(link.expr)) {
-                let is_guess = link.role == Role::PossibleCall;
+                let is_guess = link.role.is_possible();
                 let target = seen.insert((link.target, is_guess)).then(|| graph.decl(link.target)).flatten();
                 match target.and_then(|it| Some(it.at(it.file.facts.node_of(it.id)?))) {
                     Some(target) if is_guess => guesses.push(target),
@@ -257,6 +260,7 @@ impl<'g> Context<'_, 'g> {
         let rank = match node.kind() {
             ResourceKind::Function | ResourceKind::Method => Rank::Function,
             ResourceKind::Variable | ResourceKind::File => Rank::Value,
+            kind if kind.is_artifact() => Rank::Value,
             _ => Rank::Type,
         };
         // Another file's code may have reached it by a guess only.

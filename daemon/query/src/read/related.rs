@@ -51,7 +51,7 @@ impl<'g> Query<'g> {
     fn lists_users(&self, subject: Resource<'g>) -> bool {
         match subject.kind() {
             ResourceKind::NamedType => self.config.read.context_filter != ContextFilter::Full,
-            kind => kind == ResourceKind::Dependency,
+            kind => kind == ResourceKind::Dependency || kind.is_artifact(),
         }
     }
 

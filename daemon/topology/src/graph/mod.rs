@@ -3,12 +3,14 @@
 //! Invariant: a revision never changes. Cloning one copies a few pointers, and the next revision
 //! shares every file and index bucket that a change left alone.
 
+mod answers;
 mod file;
 pub(crate) mod key;
 pub(crate) mod postings;
 
 use std::sync::Arc;
 
+pub use answers::{Answer, Answers};
 pub use file::{
     CallCounts, File, FileId, Link, OpenCall, Outside, OutsideLink, Placed, Problem, Resolution, Role,
     SymbolRef,
@@ -52,6 +54,11 @@ impl Graph {
     /// The source files, by path.
     pub fn sources(&self) -> Vec<&File> {
         by_path(self.files().filter(|file| !file.dialect.is_manifest))
+    }
+
+    /// The source files and the manifests that declare artifacts, by path.
+    pub fn resource_files(&self) -> Vec<&File> {
+        by_path(self.files().filter(|file| file.is_resource()))
     }
 
     pub(crate) fn offering(&self, key: Key) -> impl Iterator<Item = &Arc<File>> {

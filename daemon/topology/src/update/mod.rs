@@ -15,7 +15,7 @@ use offers::Offers;
 use rayon::prelude::*;
 
 use crate::graph::postings::{Edits, Postings, difference};
-use crate::graph::{File, FileId, Graph, Key, SymbolRef};
+use crate::graph::{Answers, File, FileId, Graph, Key, Resolution, SymbolRef};
 use crate::resolve;
 
 #[derive(Clone, Debug)]
@@ -48,6 +48,24 @@ impl Graph {
         let reshaped = united([update.delta.changed.clone(), update.delta.removed.clone(), moved.clone()]);
         update.index_declarations(&reshaped);
         update.resolve(moved);
+        (update.new, update.delta)
+    }
+
+    /// The next revision, with a compiler's answers for each of these files that still has their bytes.
+    pub fn with_answers(&self, answers: Vec<(Arc<str>, Answers)>) -> (Graph, Delta) {
+        let mut update =
+            Update { old: self, new: self.clone(), delta: Delta::default(), changed_keys: Vec::new() };
+        let mut ids = Vec::new();
+        for (path, answers) in answers {
+            let Some(file) = self.file_at(&path).filter(|file| file.content == answers.content) else {
+                continue;
+            };
+            let resolution =
+                Arc::new(Resolution { answers: Some(Arc::new(answers)), ..Resolution::default() });
+            update.new.set_file(file.id, Some(File { resolution, ..File::clone(file) }));
+            ids.push(file.id);
+        }
+        update.resolve(ids);
         (update.new, update.delta)
     }
 

@@ -168,7 +168,10 @@ fn distinct(edges: Vec<Edge<'_>>) -> Vec<Edge<'_>> {
 /// The edge that a reference makes. One to a field or a nested function makes none.
 pub fn reference_edge(role: Role, target: Decl<'_>) -> Option<(EdgeKind, Decl<'_>, Confidence)> {
     let node = target.at(target.file.facts.node_of(target.id)?);
+    let confidence = if role.is_possible() { Confidence::Possible } else { Confidence::Resolved };
+    let role = if role == Role::PossibleMention { Role::Mention } else { role };
     let kind = match (role, node.kind()) {
+        (_, kind) if kind.is_artifact() => EdgeKind::ConfigRef,
         (Role::Imports, _) => EdgeKind::ImportsModule,
         (Role::Imported, _) | (_, ResourceKind::File) => return None,
         (Role::Mention, ResourceKind::Function | ResourceKind::Method) => EdgeKind::UsesFunction,
@@ -178,10 +181,10 @@ pub fn reference_edge(role: Role, target: Decl<'_>) -> Option<(EdgeKind, Decl<'_
         (Role::Mention, ResourceKind::Struct) => EdgeKind::UsesStruct,
         (Role::Mention, ResourceKind::Interface) => EdgeKind::UsesInterface,
         (Role::Mention, ResourceKind::NamedType) => EdgeKind::UsesNamedType,
-        (Role::Mention, _) => EdgeKind::UsesExtvar,
+        (Role::Mention | Role::PossibleMention, _) => EdgeKind::UsesExtvar,
         (Role::Call | Role::IndirectCall | Role::PossibleCall, _) => EdgeKind::Calls,
     };
-    Some((kind, node, if role == Role::PossibleCall { Confidence::Possible } else { Confidence::Resolved }))
+    Some((kind, node, confidence))
 }
 
 pub fn outside_edge(role: Role, target: Resource<'_>) -> EdgeKind {
@@ -209,6 +212,7 @@ fn containment(file: Decl<'_>) -> impl Iterator<Item = Edge<'_>> {
             ResourceKind::Struct => EdgeKind::HasStruct,
             ResourceKind::Interface => EdgeKind::HasInterface,
             ResourceKind::NamedType => EdgeKind::HasNamedType,
+            kind if kind.is_artifact() => EdgeKind::HasResource,
             _ => EdgeKind::HasExtvar,
         };
         Some(Edge::structural(kind, node))

@@ -11,6 +11,6 @@ mod resource;
 pub use edges::{Edge, outside_edge, reference_edge};
 pub use findings::Finding;
 pub use ids::id_tokens;
-pub(crate) use ids::plain_id;
+pub(crate) use ids::{artifact_id, plain_id};
 pub use references::Reference;
 pub use resource::{Decl, Resource};

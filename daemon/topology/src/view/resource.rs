@@ -69,7 +69,10 @@ impl<'g> Decl<'g> {
     /// mere wrapper takes it from the real thing.
     pub(crate) fn rank(self) -> impl Ord + use<'g> {
         let is_wrapper = self.symbol().flags.contains(Flags::PARTIAL | Flags::IMPLIED);
-        (!self.is_file(), !self.symbol().is(Flags::NODE), is_wrapper, self.is_test(), self)
+        // Of a type's parts, the one in `Cart.cs` comes before the one in `Cart.Designer.cs`.
+        let path: &'g str = &self.file.path;
+        let stem = path.rsplit_once('.').filter(|_| self.symbol().is(Flags::PARTIAL)).map_or(path, |it| it.0);
+        (!self.is_file(), !self.symbol().is(Flags::NODE), is_wrapper, self.is_test(), stem, self)
     }
 
     /// The node that it is or stands in.
