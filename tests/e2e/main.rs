@@ -21,6 +21,7 @@ mod gates;
 mod grep;
 mod grep_against_rg;
 mod indexing;
+mod languages;
 mod listing;
 mod lookup;
 mod mcp;

@@ -2,11 +2,13 @@
 //!
 //! Invariant: cleaning what is clean changes nothing, so an export comes back as it left.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::sync::LazyLock;
 
 use aracne_query::plain;
 use aracne_remote::Environment;
+use icu_normalizer::ComposingNormalizerBorrowed;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
@@ -16,6 +18,7 @@ const REDACTED: &str = "[redacted]";
 const MAX_LINE_BYTES: usize = 4 << 10;
 const MAX_TEXT_BYTES: usize = 1 << 20;
 const MAX_LIST_ITEMS: usize = 100;
+const MAX_PASSES: usize = 3;
 /// A shorter value is more likely a word, such as `None`.
 const MIN_SECRET_BYTES: usize = 6;
 
@@ -109,6 +112,16 @@ impl Cleaner {
     }
 
     pub fn redact(&self, text: &str) -> String {
+        let mut clean = self.redact_once(text);
+        if clean != text {
+            self.has_redacted.set(true);
+            // What is left around a secret may read as another.
+            clean = (1..MAX_PASSES).fold(clean, |clean, _| self.redact_once(&clean));
+        }
+        clean
+    }
+
+    fn redact_once(&self, text: &str) -> String {
         if text.len() < MIN_SECRET_BYTES {
             return text.to_owned();
         }
@@ -121,9 +134,7 @@ impl Cleaner {
                 false => found[0].to_owned(),
             }
         });
-        let clean = self.known.iter().fold(labelled.into_owned(), |text, key| text.replace(key, REDACTED));
-        self.has_redacted.set(self.has_redacted.get() || clean != text);
-        clean
+        self.known.iter().fold(labelled.into_owned(), |text, key| text.replace(key, REDACTED))
     }
 }
 
@@ -139,7 +150,9 @@ fn is_secret(label: &str, value: &str, rest: &str) -> bool {
     } else {
         is_password || !bare.contains(' ')
     };
-    bare.len() >= MIN_SECRET_BYTES && !is_code && !bare.contains(REDACTED) && looks_set
+    // A title is cut after it was cleaned whole.
+    let is_cut = rest.is_empty() && value.ends_with('…');
+    bare.len() >= MIN_SECRET_BYTES && !is_cut && !is_code && !bare.contains(REDACTED) && looks_set
 }
 
 fn within(field: &str, text: &str, limit: usize) -> Result<()> {
@@ -162,6 +175,11 @@ pub fn one_of(field: &str, words: &[&str], word: &mut String) -> Result<()> {
 
 pub fn required(field: &str, text: &str) -> Result<()> {
     if text.is_empty() { invalid(format!("`{field}` must not be empty")) } else { Ok(()) }
+}
+
+/// An accent may be typed as a sign of its own, and macOS stores folders' names so.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    ComposingNormalizerBorrowed::new_nfc().normalize(text)
 }
 
 /// One line of at most this many characters.

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use aracne_model::config::MemorySettings;
 
+use crate::clean::composed;
 use crate::{Result, invalid};
 
 /// In place of a name: every project.
@@ -17,7 +18,7 @@ const MAX_BYTES: usize = 100;
 
 /// Before aliases.
 pub fn normalize(typed: &str) -> Result<String> {
-    let typed = typed.trim().trim_end_matches(['/', '\\']).to_lowercase();
+    let typed = composed(typed).trim().trim_end_matches(['/', '\\']).to_lowercase();
     let last = typed.rsplit(['/', '\\']).next().unwrap_or_default();
     let words = last.strip_suffix(".git").unwrap_or(last).split(|it: char| !it.is_alphanumeric());
     match words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-") {

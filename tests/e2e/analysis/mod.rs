@@ -70,7 +70,7 @@ fn shop() -> Repo {
     ])
 }
 
-fn git(repo: &Repo, line: &str) {
+pub fn git(repo: &Repo, line: &str) {
     let mut command = repo.program("git");
     command.args([
         "-c",
@@ -88,7 +88,7 @@ fn commit(repo: &Repo) {
     git(repo, "commit -qm step");
 }
 
-fn committed(repo: Repo) -> Repo {
+pub fn committed(repo: Repo) -> Repo {
     git(&repo, "init -q");
     commit(&repo);
     repo

@@ -8,7 +8,7 @@ use crate::harness::{ARAC, eventually};
 
 const ECHO: &str = r#"sed -n "s/^ID: \(.*\)/\1 :: Said by $WHO./p""#;
 
-fn script(repo: &Repo, name: &str, body: &str) {
+pub fn script(repo: &Repo, name: &str, body: &str) {
     repo.write(name, format!("#!/bin/sh\n{body}\n"));
     fs::set_permissions(repo.path(name), fs::Permissions::from_mode(0o755)).unwrap();
 }

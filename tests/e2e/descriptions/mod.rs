@@ -1,7 +1,7 @@
 //! Written descriptions: asking for them, keeping them, and consent.
 
 #[cfg(unix)]
-mod command;
+pub mod command;
 mod following;
 mod lazy;
 mod model;

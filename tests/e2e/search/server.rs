@@ -11,6 +11,8 @@ use serde_json::Value;
 pub struct Asked {
     pub path: String,
     pub authorization: Option<String>,
+    /// Its header lines, with the names in lower case.
+    pub head: Vec<String>,
     /// Null for a `GET`.
     pub body: Value,
 }
@@ -23,6 +25,14 @@ pub struct Server {
 impl Server {
     /// `answer` gives a status and a body.
     pub fn start(mut answer: impl FnMut(&Asked) -> (u16, Vec<u8>) + Send + 'static) -> Server {
+        Server::with_headers(move |asked| {
+            let (status, body) = answer(asked);
+            (status, String::new(), body)
+        })
+    }
+
+    /// `answer` also gives header lines, each with its CRLF.
+    pub fn with_headers(mut answer: impl FnMut(&Asked) -> (u16, String, Vec<u8>) + Send + 'static) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server =
             Server { url: format!("http://{}", listener.local_addr().unwrap()), asked: Arc::default() };
@@ -30,10 +40,10 @@ impl Server {
         thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 let Some(asked) = parse(&stream) else { continue };
-                let (status, body) = answer(&asked);
+                let (status, headers, body) = answer(&asked);
                 log.lock().unwrap().push(asked);
                 let head = format!(
-                    "HTTP/1.1 {status} -\r\nConnection: close\r\nContent-Length: {}\r\n\r\n",
+                    "HTTP/1.1 {status} -\r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n",
                     body.len()
                 );
                 let _ = stream.write_all(head.as_bytes()).and_then(|()| stream.write_all(&body));
@@ -58,5 +68,6 @@ fn parse(stream: &TcpStream) -> Option<Asked> {
         path: head.first()?.split(' ').nth(1)?.to_owned(),
         authorization: header("authorization: ").map(str::to_owned),
         body: serde_json::from_reader(reader.take(length)).unwrap_or_default(),
+        head,
     })
 }

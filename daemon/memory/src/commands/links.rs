@@ -68,7 +68,10 @@ impl Call<'_> {
         };
         if self.site.repository.is_some() {
             self.anchors_here()?;
-            self.link_commits(&self.own, false)?;
+            // What an earlier daemon left is taken up here.
+            if self.memories.linking.try_lock().is_ok() {
+                self.link_commits(&self.own, false)?;
+            }
         }
         // Counted first, so that 0 means that the walk saw every link.
         let unlinked = artifacts::count_unlinked(self.db, self.scope())?;

@@ -11,7 +11,7 @@ use super::Call;
 use crate::store::memories::{self, MAX_TITLE_CHARS, Stored, Tie};
 use crate::store::{entities, links, now};
 use crate::vault::Page;
-use crate::{Result, failed, invalid};
+use crate::{Result, failed, invalid, recall};
 
 /// How often a file may change while a declaration in it is being anchored.
 const ATTEMPTS: usize = 16;
@@ -159,6 +159,7 @@ impl Call<'_> {
             self.db.run(sql, &[&memory.journey_id, &memory.updated_at])?;
         }
         let no = memories::put(self.db, memory)?;
+        recall::index_words(self.db, no, memory)?;
         ties.map_or(Ok(()), |ties| memories::set_ties(self.db, no, ties))?;
         self.memory(&memory.id)
     }

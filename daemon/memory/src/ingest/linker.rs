@@ -47,7 +47,7 @@ impl Call<'_> {
     /// Of this repository. Unless it `waits`, the work goes on behind the answer.
     pub fn link_commits(&self, project: &str, waits: bool) -> Result<()> {
         let (total, turn) = (artifacts::count_unlinked(self.db, project)?, self.memories.linking.clone());
-        if total == 0 || !waits && (!self.site.has_background || turn.try_lock().is_err()) {
+        if total == 0 || !waits && !self.site.has_background {
             return Ok(());
         }
         let (connections, home) = (self.memories.connections.clone(), self.home.clone());
@@ -73,32 +73,25 @@ impl Call<'_> {
 }
 
 impl Linker {
+    /// Those that wait now. A later commit is left to a later linker, whose view has its declarations.
     fn link_all(&mut self, db: &Db, steps: &Sender<u64>) -> Result<()> {
-        loop {
-            // More may have been ingested meanwhile.
-            let sql = "SELECT external_id, id, created_at FROM artifacts WHERE project = ?1 AND is_unlinked
-                ORDER BY created_at DESC, rowid";
-            let pending: Vec<(String, String, String)> =
-                db.all(sql, &[&self.project], |row| row.try_into())?;
-            if pending.is_empty() {
-                return Ok(());
-            }
-            let sql = "SELECT file.value ->> 'old_path', file.value ->> 'path'
-                FROM artifacts, json_each(raw_data, '$.files') AS file
-                WHERE project = ?1 AND artifact_type = 'commit' AND instr(raw_data, '\"old_path\"')
-                    AND file.type = 'object' AND file.value ->> 'old_path' NOT NULL AND file.value ->> 'path' NOT NULL
-                ORDER BY created_at";
-            self.renames = db.all(sql, &[&self.project], |row| row.try_into())?.into_iter().collect();
-            for (done, batch) in pending.chunks(BATCH).enumerate() {
-                let _ = steps.send((pending.len() - done * BATCH) as u64);
-                let touched = self.touched(&batch.iter().map(|it| it.0.as_str()).collect::<Vec<_>>())?;
-                db.write(|| {
-                    batch
-                        .iter()
-                        .try_for_each(|(commit, id, time)| self.store(db, id, time, touched.get(commit)))
-                })?;
-            }
+        let sql = "SELECT external_id, id, created_at FROM artifacts WHERE project = ?1 AND is_unlinked
+            ORDER BY created_at DESC, rowid";
+        let pending: Vec<(String, String, String)> = db.all(sql, &[&self.project], |row| row.try_into())?;
+        let sql = "SELECT file.value ->> 'old_path', file.value ->> 'path'
+            FROM artifacts, json_each(raw_data, '$.files') AS file
+            WHERE project = ?1 AND artifact_type = 'commit' AND instr(raw_data, '\"old_path\"')
+                AND file.type = 'object' AND file.value ->> 'old_path' NOT NULL AND file.value ->> 'path' NOT NULL
+            ORDER BY created_at";
+        self.renames = db.all(sql, &[&self.project], |row| row.try_into())?.into_iter().collect();
+        for (done, batch) in pending.chunks(BATCH).enumerate() {
+            let _ = steps.send((pending.len() - done * BATCH) as u64);
+            let touched = self.touched(&batch.iter().map(|it| it.0.as_str()).collect::<Vec<_>>())?;
+            db.write(|| {
+                batch.iter().try_for_each(|(commit, id, time)| self.store(db, id, time, touched.get(commit)))
+            })?;
         }
+        Ok(())
     }
 
     fn store(&self, db: &Db, id: &str, time: &str, resources: Option<&Vec<String>>) -> Result<()> {

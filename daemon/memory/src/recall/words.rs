@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Result;
+use crate::clean::composed;
 use crate::project::ALL;
 use crate::store::Db;
 
@@ -20,6 +21,8 @@ const SCORED: usize = 120;
 const MAX_TERMS: usize = 32;
 /// A word of the title or the tags, against 1 for any other.
 const HEAD_WEIGHT: f32 = 3.0;
+/// What it adds to a candidate's claim to be scored: enough to come before later ones that only mention it.
+const HEAD_CREDIT: f32 = 1.25;
 /// BM25's `k1` and `b`.
 const SATURATION: f32 = 1.2;
 const LENGTH_PENALTY: f32 = 0.6;
@@ -90,7 +93,7 @@ pub fn search(db: &Db, scope: &str, query: &str) -> Result<(Vec<(i64, f32)>, Sco
         let having = estimate(&found).min(total);
         let rarity = (1.0 + (total - having + 0.5) / (having + 0.5)).ln();
         if found.len() > SCORED {
-            credit(latest(&format!("head : {phrase}"))?, rarity);
+            credit(latest(&format!("head : {phrase}"))?, rarity * HEAD_CREDIT);
             common.push((phrase, rarity));
         }
         credit(found, rarity);
@@ -157,6 +160,7 @@ fn asked(query: &str) -> Vec<String> {
 /// `PostgreSQL` is `postgr`, `sql` and `postgresql`. Each holds letters and digits alone.
 fn stems(text: &str, keeps_fillers: bool) -> Vec<String> {
     let (stemmer, mut stems) = (Stemmer::create(Algorithm::English), Vec::new());
+    let text = composed(text);
     let spaced = text.split(|it| it >= FIRST_UNSPACED);
     for identifier in spaced.flat_map(identifiers) {
         let mut words: Vec<String> = parts(identifier).map(str::to_lowercase).collect();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Db, json_in, now, to_json};
 use crate::clean::{Cleaner, brief, one_of, required};
-use crate::{Result, invalid, recall};
+use crate::{Result, invalid};
 
 pub const CATEGORIES: &[&str] = &["decision", "bug", "pattern", "learning", "context", "poc", "milestone"];
 pub const MAX_TITLE_CHARS: usize = 60;
@@ -138,7 +138,8 @@ pub fn by_id(db: &Db, id: &str) -> Result<Option<Stored>> {
     db.first(&select("id = ?1"), &[&id], read)
 }
 
-/// Adds it, or replaces the one with its ID. Its anchors stay as they are. Gives its `no`.
+/// Adds it, or replaces the one with its ID. Gives its `no`. Its anchors stay as they are, and its
+/// words are the caller's to index.
 pub fn put(db: &Db, it: &Memory) -> Result<i64> {
     const COLUMNS: &str =
         "(project, created_at, updated_at, ttl_days, confidence, category, journey_id, source,
@@ -160,9 +161,7 @@ pub fn put(db: &Db, it: &Memory) -> Result<i64> {
     let text: super::Parameters =
         &[&it.source, &tags, &files, &it.title, &it.what, &it.why, &it.impact, &it.details, id];
     db.run(&sql, &[filing, text].concat())?;
-    let no = no_of_it()?;
-    recall::index_words(db, no, it)?;
-    Ok(no)
+    no_of_it()
 }
 
 pub fn delete(db: &Db, no: i64) -> Result<()> {
@@ -190,4 +189,33 @@ pub fn set_ties(db: &Db, no: i64, ties: &[Tie]) -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tidying_twice_changes_nothing() {
+        let (cleaner, mut random) = (Cleaner::new(&Default::default()), fastrand::Rng::with_seed(10));
+        let pieces = "token|=|:|\"|'| |\n|\r|\u{1b}[1m|\u{feff}|abc123xyz|://|@|é|語|password|[|sk-";
+        let pieces: Vec<&str> = pieces.split('|').collect();
+        let mut text = || {
+            let rest: String = (0..random.usize(..40)).map(|_| *random.choice(&pieces).unwrap()).collect();
+            format!("x{rest}")
+        };
+        for _ in 0..1000 {
+            let mut once = Memory {
+                title: text(),
+                what: text(),
+                details: text(),
+                tags: vec![text()],
+                ..Memory::default()
+            };
+            tidy(&mut once, &cleaner).unwrap();
+            let mut twice = once.clone();
+            tidy(&mut twice, &cleaner).unwrap();
+            assert_eq!(twice, once);
+        }
+    }
 }

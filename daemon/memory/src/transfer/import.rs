@@ -21,7 +21,7 @@ use crate::project::ALL;
 use crate::store::memories::Tie;
 use crate::store::{artifacts, insights, journeys, links, memories};
 use crate::vault::Page;
-use crate::{Error, Result, invalid};
+use crate::{Error, Result, invalid, recall};
 
 const SQLITE: &[u8] = b"SQLite format 3\0";
 const MAX_LINE_BYTES: u64 = 16 << 20;
@@ -34,6 +34,8 @@ pub(super) struct Import<'a> {
     /// They are added last, since an artifact that is here already has another ID.
     links: Vec<MemoryLink>,
     artifact_ids: FxHashMap<String, String>,
+    /// Memories whose words are indexed last: FTS5 writes a segment whenever another statement comes between.
+    unindexed: BTreeSet<i64>,
     /// The vault's files to write: each a project and a day.
     pages: BTreeSet<(String, String)>,
 }
@@ -53,14 +55,18 @@ impl Call<'_> {
             None => Box::new(BufReader::new(File::open(&path).map_err(cannot("read", &path))?)),
         };
         let is_database = input.fill_buf().map_err(cannot("read", &path))?.starts_with(SQLITE);
-        let (links, artifact_ids, pages) = Default::default();
+        let (links, artifact_ids, unindexed, pages) = Default::default();
         let stored = MemoryCounts { project: ALL.to_owned(), ..MemoryCounts::default() };
-        let mut import = Import { call: self, stored, unchanged: 0, links, artifact_ids, pages };
+        let mut import = Import { call: self, stored, unchanged: 0, links, artifact_ids, unindexed, pages };
         let outcome = self.db.write(|| {
             match (is_database, &asked.content) {
                 (true, Some(_)) => return invalid("a database is imported by its path, not through a pipe"),
                 (true, None) => arcane::read(&path, &mut import)?,
                 (false, _) => import.read_lines(&mut input)?,
+            }
+            for &no in &import.unindexed {
+                let stored = memories::by_no(self.db, no)?.expect("it was stored in this write");
+                recall::index_words(self.db, no, &stored.memory)?;
             }
             import.add_links()
         });
@@ -151,7 +157,9 @@ impl Import<'_> {
         for tie in &mut ties {
             tie.project = self.call.project_named(&tie.project)?;
         }
-        memories::set_ties(db, memories::put(db, &it)?, &ties)?;
+        let no = memories::put(db, &it)?;
+        memories::set_ties(db, no, &ties)?;
+        self.unindexed.insert(no);
         let pages = earlier.iter().chain([&it]).map(Page::of);
         self.pages.extend(pages.map(|page| (page.project.to_owned(), page.date.to_owned())));
         Ok(true)

@@ -10,8 +10,10 @@ mod grep;
 mod hook;
 mod idle;
 mod impact;
+mod ingest;
 mod map;
 mod mcp_read;
+mod memories;
 mod memory;
 mod peers;
 mod process_read;
@@ -57,6 +59,8 @@ pub const ROWS: &[(&str, Measure)] = &[
     ("impact", impact::measure),
     ("whole-graph", whole_graph::measure),
     ("memory", memory::measure),
+    ("memories", memories::measure),
+    ("ingest", ingest::measure),
     ("calls", calls::measure),
     ("bytes", bytes::measure),
     ("map", map::measure),
