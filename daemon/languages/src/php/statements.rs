@@ -16,7 +16,7 @@ impl<'s> Lowering<'_, 's> {
         match node.kind() {
             "namespace_use_declaration" => self.use_declaration(node),
             "class_declaration" | "interface_declaration" | "trait_declaration" | "enum_declaration" => {
-                drop(self.class(node))
+                self.class(node);
             }
             "function_definition" => self.free_function(node),
             "const_declaration" => self.constants(None, node),

@@ -81,8 +81,11 @@ impl<'p> Finder<'p> {
             "js" | "jsx" | "mjs" | "cjs" if !is_typed && self.project.exists(path) => {
                 return Some(path.to_owned());
             }
-            // Else `a.svelte` is short for `a.svelte.ts`.
-            _ if COMPONENTS.contains(&written) && self.project.exists(path) => return Some(path.to_owned()),
+            // With no such file, `a.svelte` is short for `a.svelte.ts`.
+            _ if COMPONENTS.contains(&written) && self.project.exists(path) => {
+                let declared = Some(format!("{path}.d.ts")).filter(|it| is_typed && self.project.exists(it));
+                return Some(declared.unwrap_or_else(|| path.to_owned()));
+            }
             "js" | "jsx" => (paths::without_extension(path), &["ts", "tsx", "d.ts", "js", "jsx"]),
             "mjs" => (paths::without_extension(path), &["mts", "d.mts", "mjs"]),
             "cjs" => (paths::without_extension(path), &["cts", "d.cts", "cjs"]),
