@@ -4,7 +4,9 @@ use aracne_model::{ExprId, Facts, Flags, Kind, Profile, Spaces, Span, SymbolId};
 
 pub use super::javadoc::above as doc_above;
 pub use super::members::CONSTRUCTOR;
-pub use super::modules::{import, note_package, place, submodule};
+#[cfg(feature = "kotlin")]
+pub use super::modules::note_facade;
+pub use super::modules::{import, note_package, open_stubs, place, submodule};
 use super::names::{PACKAGE_ROOTS, is_capitalised, joined};
 use super::{GRAMMAR, PRELUDE_SOURCE, lowering};
 use crate::common::{Builder, Grammar, Node, Tree, Word, licence};

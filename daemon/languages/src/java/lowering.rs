@@ -46,6 +46,7 @@ pub(super) fn lower(b: &mut Builder<'_>, root: Node<'_>) {
     for declaration in std::mem::take(&mut lowering.imports) {
         lowering.import(declaration);
     }
+    modules::open_stubs(b);
 }
 
 pub(super) fn lower_prelude(b: &mut Builder<'_>, root: Node<'_>) {

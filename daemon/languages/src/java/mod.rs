@@ -21,8 +21,6 @@ use aracne_model::{
     Checks, Dialect, Facts, Imported, Language, Modules, Name, Placement, Profile, Project, Site, Traits,
 };
 
-#[cfg(feature = "kotlin")]
-pub use self::modules::note_facade;
 use crate::common::{Builder, Format, Grammar, Node, Reader, braces, paths};
 
 pub static READERS: &[Reader] =

@@ -1,11 +1,13 @@
 //! Packages. A file's `package` line alone places it, so no build file needs to be read: the modules of a
 //! Maven or Gradle build see each other, and where two declare one class, the nearer file is meant.
 
-use aracne_model::{Imported, Modules, Placement, Project};
+use aracne_model::{Flags, Imported, Modules, Placement, Project};
 
 use crate::common::{Builder, paths};
 
 const PACKAGE: &str = "package";
+
+const PLATFORMS: [&str; 5] = ["android", "java", "javax", "kotlin", "org.w3c"];
 
 /// The packages that the prelude describes.
 const IN_PRELUDE: [&str; 8] = [
@@ -25,6 +27,17 @@ pub fn note_package(b: &mut Builder<'_>, package: &str) {
     if let Some(first) = package.split('.').position(|segment| segment.starts_with(char::is_uppercase)) {
         let ends = package.match_indices('.').map(|(end, _)| end);
         ends.skip(first.saturating_sub(1)).for_each(|end| b.note(&holder(&package[..end]), ""));
+    }
+}
+
+/// A project's own classes in a platform's package are stubs, with only the members that it needs.
+pub fn open_stubs(b: &mut Builder<'_>) {
+    let package = b.facts().note(PACKAGE).unwrap_or_default();
+    if PLATFORMS
+        .iter()
+        .any(|root| package.strip_prefix(root).is_some_and(|it| it.is_empty() || it.starts_with('.')))
+    {
+        b.facts().symbol_ids().for_each(|id| b.flag(id, Flags::OPEN));
     }
 }
 

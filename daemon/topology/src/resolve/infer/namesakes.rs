@@ -41,7 +41,9 @@ impl<'a> Resolver<'a> {
             }
         }
         let is_made = matches!(first, Ty::Named(Named { makes: Some(_), .. }));
-        Some(match is_made || self.sees_all_sources(scope, wanted) {
+        // A function that is named like a class may stand beside a standard one.
+        let is_sure = !spaces.contains(Spaces::TYPE) && self.sees_all_sources(scope, wanted);
+        Some(match is_made || is_sure {
             true => first,
             false => self.external(External { form: Form::Member, ..External::OPAQUE }),
         })

@@ -90,7 +90,12 @@ impl<'a> Resolver<'a> {
         let whole = parameters.clone().last().filter(|_| is_variadic && parameters.count() == wanted.len());
         for (index, argument) in call.arguments().enumerate() {
             let is_spread = matches!(call.file.facts.expr(argument), Expr::Spread { .. });
-            let actual = if is_spread { Ty::Unknown } else { self.value(call.file, argument) };
+            let mut actual = if is_spread { Ty::Unknown } else { self.value(call.file, argument) };
+            // An outside property or constant bears its own name, which says nothing of its type.
+            let is_untyped = |one: Ty<'a>| matches!(one, Ty::External(it) if it.form != Form::Instance);
+            if self.has(Traits::EXTENSION_FUNCTIONS) && actual.alternatives().any(is_untyped) {
+                actual = Ty::Unknown;
+            }
             wanted[index] = self.substitute(wanted[index], hit.bindings);
             // An array may stand for all of the remaining arguments.
             if let Some(rest) = whole.filter(|_| index + 1 == wanted.len() && self.has(Traits::OVERLOADS)) {

@@ -24,6 +24,7 @@ impl<'a> Resolver<'a> {
                 && other.file.placement().unit == class.file.placement().unit
                 && plain_id(other, None) == id
         });
+        parts.sort_by_key(|&part| part.rank());
         if parts.is_empty() { Few::from_elem(class, 1) } else { parts }
     }
 

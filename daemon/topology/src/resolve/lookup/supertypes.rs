@@ -78,6 +78,11 @@ impl<'a> Resolver<'a> {
                     let bindings = if is_generic { self.bindings(class, arguments, ty) } else { &[] };
                     bases.extend(written.iter().map(|&base| self.substitute(base, bindings)));
                 }
+                if is_part(class) && self.has(Traits::OVERLOADS) {
+                    bases.sort_by_key(|base| {
+                        base.class().is_some_and(|it| it.symbol().kind == Kind::Interface)
+                    });
+                }
             }
             Ty::Parameter(decl) if decl.symbol().kind != Kind::TypeParameter => {
                 bases.push(self.own_instance(decl));
