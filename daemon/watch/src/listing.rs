@@ -13,6 +13,8 @@ use crate::{Stamp, path};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
     File(Stamp),
+    /// A build's list of commands that git ignores. It is indexed, and no search finds it.
+    Ignored(Stamp),
     Unusable(Unusable),
 }
 
@@ -63,7 +65,7 @@ impl Listing {
     pub fn files_under<'a>(&'a self, path: &'a str) -> impl Iterator<Item = (&'a Arc<str>, &'a Stamp)> {
         self.under(path).filter_map(|(path, entry)| match entry {
             Entry::File(stamp) => Some((path, stamp)),
-            Entry::Unusable(_) => None,
+            Entry::Ignored(_) | Entry::Unusable(_) => None,
         })
     }
 }

@@ -159,9 +159,12 @@ impl Tree {
     }
 
     fn refresh(&mut self, path: &str, location: &Path, touched: &mut Touched) {
-        let Some(Folder::Listed(ignores)) = self.listing.folders.get(path::split(path).0) else { return };
-        let found =
-            Walk::new(&self.root, &self.monitor, &self.listing.folders).run(location, path.into(), ignores);
+        let walk = Walk::new(&self.root, &self.monitor, &self.listing.folders);
+        let found = match self.listing.folders.get(path::split(path).0) {
+            Some(Folder::Listed(ignores)) => walk.run(location, path.into(), ignores),
+            Some(Folder::Build) => walk.run_in_build(path.into()),
+            _ => return,
+        };
         let new_links: Vec<_> =
             found.linked.iter().filter(|path| !self.linked.contains_key(*path)).cloned().collect();
         self.replace(path, found, touched);

@@ -84,7 +84,7 @@ impl Examiner<'_> {
             _ => Plan::Found(Finding::Skipped(reason.into())),
         };
         match (self.listing.get(path), aracne_languages::classify(path)) {
-            (Some(Entry::File(stamp)), Some(dialect)) if is_wanted() => {
+            (Some(Entry::File(stamp) | Entry::Ignored(stamp)), Some(dialect)) if is_wanted() => {
                 let is_vouched_for = evidence == Evidence::Walked
                     && self.known.is_some()
                     && old.is_some_and(|old| old.stamp == Some(stamp));
