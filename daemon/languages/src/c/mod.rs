@@ -114,6 +114,8 @@ fn read(b: &mut Builder<'_>, grammar: &'static Grammar, mode: Mode) -> Result<()
     braces::lower_mended_text(b, &prepared.text, tree.root(), grammar, &STARTERS, |b, root| {
         lower::lower(b, &prepared, mode, root);
     });
+    #[cfg(feature = "artifacts")]
+    crate::artifacts::annotate(b, tree.root(), PROFILE.family);
     Ok(())
 }
 

@@ -291,9 +291,10 @@ impl<'s> Editor<'_, 's> {
     }
 
     /// Past `a::b<c>::d`; or past the last `::`, before an operator or a destructor.
-    fn after_name_at(&self, mut at: usize, end: usize) -> usize {
+    fn after_name_at(&self, start: usize, end: usize) -> usize {
+        let mut at = start;
         loop {
-            if self.is(at, |it| it.is_word() && it.text != b"operator") {
+            if self.is(at, Token::is_word) && (at == start || self.text(at) != b"operator") {
                 let is_computed = matches!(self.text(at), b"decltype" | b"typeof" | b"__typeof__");
                 at = if is_computed { self.after_call(at) } else { self.after_angles(at + 1, end) };
             }
