@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use aracne_model::{Expr, ExprId, Kind, Span, SymbolId};
+use aracne_model::{Expr, ExprId, Flags, Kind, Span, SymbolId};
 use aracne_query::Query;
-use aracne_topology::{Answer, Answers, Decl, File, FileId};
+use aracne_topology::{Answer, Answers, Decl, File, FileId, Graph};
 use rustc_hash::{FxHashMap, FxHashSet};
 use scip::types::descriptor::Suffix;
 use scip::types::{Document, SymbolRole};
@@ -21,6 +21,7 @@ struct Spelling {
     package: String,
     /// Empty unless code spells it so: not for a module, a parameter or a constructor.
     name: String,
+    is_member: bool,
 }
 
 #[derive(Default)]
@@ -34,7 +35,9 @@ impl<'i> Spellings<'i> {
                 |suffix| matches!(suffix, Suffix::Type | Suffix::Term | Suffix::Method | Suffix::Macro);
             let last = parsed.descriptors.pop().filter(|it| is_named(it.suffix.enum_value_or_default()));
             let name = last.map(|it| it.name).filter(|name| name.bytes().all(is_word)).unwrap_or_default();
-            Spelling { package: parsed.package.name.clone(), name }
+            let is_member =
+                parsed.descriptors.last().is_some_and(|it| it.suffix.value() != Suffix::Namespace as i32);
+            Spelling { package: parsed.package.name.clone(), name, is_member }
         })
     }
 }
@@ -75,7 +78,8 @@ pub fn answers(query: &Query<'_>, indexes: &[Index]) -> (Vec<(Arc<str>, Answers)
         }
     }
     let covered = fitted.iter().map(|it| it.file.id).collect();
-    let mut matcher = Matcher { definitions: definitions(&fitted), own_packages, covered, spellings };
+    let mut matcher =
+        Matcher { graph: query.graph, definitions: definitions(&fitted), own_packages, covered, spellings };
     let mut all: FxHashMap<FileId, (Arc<str>, Answers)> = FxHashMap::default();
     for one in &fitted {
         // Where sub-projects overlap, the later and so deeper one knows best.
@@ -175,6 +179,7 @@ fn definitions<'g, 'i>(fitted: &[Fitted<'g, 'i>]) -> FxHashMap<&'i str, Vec<Decl
 }
 
 struct Matcher<'g, 'i> {
+    graph: &'g Graph,
     definitions: FxHashMap<&'i str, Vec<Decl<'g>>>,
     /// Those in which an index defines something. A symbol of any other is outside the project.
     own_packages: FxHashSet<String>,
@@ -189,15 +194,18 @@ impl<'g, 'i> Matcher<'g, 'i> {
         fitted.references.iter().for_each(|&(span, symbol)| symbols.entry(span).or_default().push(symbol));
         let imported = facts.symbols.iter().filter(|it| it.kind == Kind::Import);
         let imported: FxHashSet<&str> = imported.map(|it| facts.text(it.name)).collect();
-        // Another package of the repository is known to a compiler by its build's output, as if from outside.
-        let elsewhere = file.resolution.links.iter().filter(|link| !self.covered.contains(&link.target.file));
-        let elsewhere: FxHashSet<ExprId> = elsewhere.map(|link| link.expr).collect();
+        let links = file.resolution.links.iter().filter(|link| !link.role.is_possible());
+        let own: FxHashMap<ExprId, Decl<'g>> =
+            links.filter_map(|link| Some((link.expr, self.graph.decl(link.target)?))).collect();
         let references = (0..facts.exprs.len() as u32).map(ExprId).filter(|&id| match facts.expr(id) {
             Expr::Bound { symbol, .. } => !facts.symbol(symbol).kind.is_private_detail(),
             expr => matches!(expr, Expr::Name { .. } | Expr::Member { .. }),
         });
         let answer = |id: ExprId| {
-            let (name, mut targets, mut is_outside) = (facts.reference_text(id), Vec::new(), true);
+            let (name, mut targets, mut is_outside) =
+                (facts.reference_text(id), Vec::<Decl<'g>>::new(), true);
+            let own = own.get(&id);
+            let is_linked_member = own.is_some() && matches!(facts.expr(id), Expr::Member { .. });
             for &symbol in symbols.get(&facts.reference_span(id)?)? {
                 let spelling = self.spellings.of(symbol);
                 let defined = self.definitions.get(symbol).map_or(&[][..], Vec::as_slice);
@@ -206,10 +214,19 @@ impl<'g, 'i> Matcher<'g, 'i> {
                 };
                 targets.extend(defined.iter().filter(is_meant));
                 is_outside &= spelling.name == name && !self.own_packages.contains(&spelling.package);
+                // scip-python takes a method that is called `set` for the built-in type.
+                is_outside &= spelling.is_member || !is_linked_member;
+            }
+            // Another package of the repository is known to a compiler by its build's output, as if from outside.
+            is_outside &= own.is_none_or(|it| self.covered.contains(&it.file.id));
+            // A property's getter and setter are one symbol to a compiler.
+            let slot = |it: &Decl<'_>| (it.file.id, it.file.facts.slot_of(it.id));
+            if let Some(&accessor) = own.filter(|it| it.symbol().is(Flags::GETTER)) {
+                targets.iter_mut().filter(|it| slot(it) == slot(&accessor)).for_each(|it| *it = accessor);
             }
             targets.sort_unstable();
             targets.dedup();
-            (!targets.is_empty() || is_outside && !elsewhere.contains(&id)).then(|| Answer::new(id, &targets))
+            (!targets.is_empty() || is_outside).then(|| Answer::new(id, &targets))
         };
         references.filter_map(answer).collect()
     }

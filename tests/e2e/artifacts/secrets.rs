@@ -114,10 +114,11 @@ fn no_value_is_sent_to_be_embedded_or_described() {
 #[cfg(feature = "viz")]
 fn the_map_has_the_names_and_no_value() {
     use std::io::{BufRead, BufReader, Read, Write};
+    use std::process::Stdio;
 
     let repo = with_secrets();
     let mut server = repo.command("viz serve --addr 127.0.0.1:0 --json");
-    let mut server = server.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let announced = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let announced: serde_json::Value = serde_json::from_str(&announced).unwrap();
     let replies = ["node/.env:APP_NAME", "node/.env", "summary"].map(|route| {
