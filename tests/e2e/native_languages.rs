@@ -74,7 +74,7 @@ fn an_ignored_build_folder_gives_the_include_path_and_stays_out_of_searches() {
     repo.write("build/compile_commands.json", commands("blue"));
     repo.run("refs red").omits("draw");
     repo.run("refs blue").shows("draw");
-    repo.run("grep directory").omits("compile_commands");
+    repo.run("grep directory").exits(1);
     repo.assert_graph_matches_fresh_scan();
 }
 

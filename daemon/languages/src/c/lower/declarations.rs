@@ -116,7 +116,7 @@ impl<'t> Lowering<'_, '_, 't> {
                 self.b.symbol(symbol).value = if ty.is_present() { ExprId::ABSENT } else { value };
             }
             None if is_made && (is_node || self.kind_of(symbol) == Kind::Local) => {
-                drop(self.b.construct(ty, &[]))
+                self.b.construct(ty, &[]);
             }
             None => {}
         }

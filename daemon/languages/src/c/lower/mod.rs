@@ -1,5 +1,6 @@
 //! The walk over one file: what its parts share, and what stands at the level of a namespace.
 
+mod calls;
 mod classes;
 mod declarations;
 mod directives;

@@ -149,7 +149,7 @@ impl<'s> Editor<'_, 's> {
         match (name, head.wrapper.clone()) {
             _ if !head.units.is_empty() || needs_no_type || is_special => {}
             (Some(name), Some(wrapper)) if !self.code[name.start].is_like_macro() => {
-                drop(self.write(wrapper, b"int"))
+                self.write(wrapper, b"int");
             }
             (Some(name), _) if name.len() == 1 => {
                 self.invocation(range.start, name.start, range.end, class);
