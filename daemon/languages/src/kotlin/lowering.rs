@@ -58,7 +58,10 @@ impl Lowering<'_, '_> {
             "import" => self.import(node),
             "for_statement" => self.for_each(node),
             "annotation" | "file_annotation" => self.annotation(node),
-            "user_type" => Some(self.ty(node)).map(drop),
+            "user_type" => {
+                self.ty(node);
+                Some(())
+            }
             _ => None,
         };
         if lowered.is_none() {

@@ -57,10 +57,14 @@ impl Lowering<'_, '_> {
             "package_clause" | "package_object" => self.package(node),
             "import_declaration" | "export_declaration" => self.import(node),
             "self_type" => self.self_type(node),
-            "annotation" => Some(self.annotation(node)).map(drop),
+            "annotation" => {
+                self.annotation(node);
+                Some(())
+            }
             "modifiers" | "end_marker" => Some(()),
             kind if kind.ends_with("type") || kind.ends_with("type_identifier") => {
-                Some(self.ty(node)).map(drop)
+                self.ty(node);
+                Some(())
             }
             _ => None,
         };

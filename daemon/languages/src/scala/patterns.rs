@@ -132,7 +132,7 @@ impl Lowering<'_, '_> {
         let mut generators = Vec::new();
         for step in node.child("enumerators")?.children() {
             let (mut parts, is_generator) = (step.children(), step.has("<-") || step.has("←"));
-            if !step.first_child().is_some_and(|first| first.kind() == "guard")
+            if step.first_child().is_none_or(|first| first.kind() != "guard")
                 && let (Some(pattern), Some(source)) = (parts.next(), parts.next())
             {
                 let mut value = self.expression(source);
