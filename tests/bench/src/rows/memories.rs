@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::thread;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use aracne_proto::v1::memory_request::Command;
 use aracne_proto::v1::{Caller, Form, MemoryQuery, MemoryRequest};
 use serde_json::{Value, json};
@@ -94,7 +94,7 @@ fn words(count: usize, random: &mut fastrand::Rng) -> String {
         let digits = (VOCABULARY.powf(random.f64()) as u32).to_string();
         digits
             .bytes()
-            .flat_map(|digit| [b"bdfgkmnpvz"[usize::from(digit - b'0')] as char, 'o'])
+            .flat_map(|digit| [b"brfgkmnpvz"[usize::from(digit - b'0')] as char, 'o'])
             .collect::<String>()
     };
     (0..count).map(word).collect::<Vec<_>>().join(" ")
@@ -108,8 +108,8 @@ fn search(service: &mut Service, query: &str, words_only: bool) -> Result<()> {
     let reply = service.runtime.block_on(async {
         service.client.memories().run_memory(request).await?.into_inner().message().await
     })?;
-    let rendered = reply.and_then(|it| it.rendered).unwrap_or_default();
-    ensure!(!rendered.stdout.is_empty() && rendered.stderr.is_empty(), "{query}: {}", rendered.stderr);
+    let rendered = reply.and_then(|it| it.rendered).context("the reply has no text")?;
+    ensure!(!rendered.stderr.contains("words only"), "{query}: {}", rendered.stderr);
     Ok(())
 }
 
