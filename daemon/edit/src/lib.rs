@@ -38,6 +38,10 @@ pub enum Error {
     Io { path: String, cause: io::Error },
     #[error("the undo journal is not available: {0}")]
     Journal(#[from] StateError),
+    #[error(
+        "the change failed ({0}), and its files cannot be put back yet; it will be taken back at the next edit or start"
+    )]
+    CutShort(Box<Error>),
 }
 
 impl Error {
@@ -110,11 +114,14 @@ impl Editor {
         self.journal.begin(&entry, &swaps)?;
         entry.stage = Stage::Applied;
         let applied = disk::apply(self.root(), &swaps).and_then(|()| self.journal.finish(&entry));
-        if applied.is_err() {
-            entry.stage = Stage::Applying;
-            self.settle_or_log(&mut entry);
+        let Err(error) = applied else { return Ok(entry.change()) };
+        entry.stage = Stage::Applying;
+        if let Err(error) = self.settle(&mut entry) {
+            tracing::error!(%error, "a failed change is left for the next one to put right");
         }
-        applied.map(|()| entry.change())
+        let is_as_it_was = |swap: &Swap| !disk::read(self.root(), &swap.path).is_ok_and(|now| now == swap.to);
+        let is_restored = swaps.iter().filter(|swap| swap.from != swap.to).all(is_as_it_was);
+        Err(if is_restored { error } else { Error::CutShort(error.into()) })
     }
 
     /// Takes back the latest change that stands, unless one of its files has changed since.
@@ -172,12 +179,6 @@ impl Editor {
         }
         disk::apply(self.root(), &self.way_back(entry)?.0)?;
         self.close(entry)
-    }
-
-    fn settle_or_log(&self, entry: &mut Entry) {
-        if let Err(error) = self.settle(entry) {
-            tracing::error!(%error, "a failed change is left for the next one to put right");
-        }
     }
 
     fn close(&self, entry: &mut Entry) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! Each file that we keep, truncated and scrambled.
 
-use std::fs;
+use std::fs::{self, File};
+use std::time::{Duration, SystemTime};
 
 use fastrand::Rng;
 use serde_json::json;
@@ -13,6 +14,9 @@ const TOLD: &str = "state.redb was damaged";
 
 /// Gives the bytes that it left.
 fn damage(repo: &Repo, path: &str, way: usize) -> Vec<u8> {
+    // Not in the middle of a commit that the daemon makes behind an answer.
+    let turn = File::create(repo.path(".aracne/state.lock")).unwrap();
+    turn.lock().unwrap();
     let (mut bytes, mut random) = (fs::read(repo.path(path)).unwrap(), Rng::with_seed(way as u64));
     match way {
         0 => bytes.clear(),
@@ -20,7 +24,10 @@ fn damage(repo: &Repo, path: &str, way: usize) -> Vec<u8> {
         2 => random.fill(&mut bytes),
         _ => bytes.iter_mut().skip(4096).step_by(97).for_each(|byte| *byte ^= random.u8(1..)),
     }
-    repo.write(path, &bytes);
+    // Nor within the same tick of the clock.
+    let file = File::options().write(true).open(repo.write(path, &bytes).path(path)).unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
+    turn.unlock().unwrap();
     bytes
 }
 
@@ -47,7 +54,6 @@ fn damaged_state_is_kept_and_the_next_command_of_any_kind_says_so_once() {
 fn state_damaged_under_the_daemon_is_kept_and_its_descriptions_are_saved_again() {
     let repo = used_kitchen();
     for way in 0..4 {
-        // Nothing is then being written behind an answer.
         repo.run("daemon stop").succeeds();
         repo.run("update-description serve function Serves.").succeeds().is_quiet();
         let damaged = damage(&repo, STATE, way);

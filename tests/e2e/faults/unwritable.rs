@@ -77,6 +77,11 @@ fn on_a_filling_disk_a_change_is_made_or_refused_whole_and_questions_are_answere
         let edit = advance(repo, step);
         if edit.code() == Some(0) {
             step += 1;
+        } else if edit.stderr().contains("will be taken back") {
+            disk.leave(None);
+            ["daemon stop", "scan"]
+                .into_iter()
+                .for_each(|line| _ = Run::of(&mut disk.command(None, line)).succeeds());
         } else {
             disk.refused(edit.complains("nothing was written"));
             refusals += 1;
@@ -136,6 +141,9 @@ fn a_full_disk_leaves_the_files_that_we_would_replace_as_they_were() {
     let before = writers.map(|(line, path)| (repo.run(line).succeeds(), repo.read(path)).1);
 
     repo.run(&format!("update-description serve function {}", "Long. ".repeat(19))).succeeds();
+    // An index that cannot be amended is removed, which would make room again.
+    repo.run("daemon stop").succeeds();
+    repo.remove(".aracne/index.redb");
     disk.leave(Some(0));
     for ((line, path), before) in writers.into_iter().zip(before) {
         disk.refused(&Run::of(&mut disk.command(Some(0), line)));

@@ -189,6 +189,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
         match error {
             Error::Refused(message) => Failure::BadRequest(message),
+            Error::CutShort(_) => Failure::Unwritable(error.to_string()),
             _ => Failure::Unwritable(format!("nothing was written: {error}")),
         }
     }
