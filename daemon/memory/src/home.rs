@@ -86,10 +86,7 @@ impl Home {
     }
 
     pub fn create(&self) -> Result<()> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.folder).map_err(cannot("create", &self.folder))
+        aracne_proto::platform::create_private_folder(&self.folder).map_err(cannot("create", &self.folder))
     }
 
     pub fn database(&self) -> PathBuf {
