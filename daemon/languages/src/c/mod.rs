@@ -12,7 +12,7 @@ mod prepare;
 use std::sync::LazyLock;
 
 use aracne_model::{
-    Checks, Conventions, Dialect, Facts, Flags, Imported, Language, Lexicon, Modules, Name, Placement,
+    Checks, Conventions, Dialect, Facts, Flags, Imported, Kind, Language, Lexicon, Modules, Name, Placement,
     Profile, Project, Site, Skip, Traits,
 };
 use lower::Mode;
@@ -86,6 +86,12 @@ static PROFILE: Profile = Profile {
         has_test_cases: |file| {
             !includes::is_header(file.path)
                 && (file.has_usual_cases() || file.is_test && file.mentions(&["main"]))
+        },
+        // An enumeration's names are used without its own.
+        needs_a_use: |facts, id| {
+            let mut members = facts.list(facts.detail(id).members);
+            !facts.symbol_text(id).starts_with('_')
+                && members.all(|it| facts.symbol(it).kind != Kind::Variant)
         },
         ..Conventions::BASIC
     },
