@@ -11,8 +11,8 @@ struct Case {
 
 const CASES: &[Case] = &[
     Case {
-        callee: ("pan.c", "int fry(int eggs) { return eggs + 41; }\n"),
-        caller: ("cook.c", "int fry(int eggs);\nint cook(void) { return fry(1); }\n"),
+        callee: ("pan.h", "static int fry(int eggs) { return eggs + 41; }\n"),
+        caller: ("cook.c", "#include \"pan.h\"\nint cook(void) { return fry(1); }\n"),
         widening: ("int eggs", "int eggs, int salt"),
     },
     Case {
@@ -130,7 +130,7 @@ fn what_only_a_template_or_a_callback_names_is_not_dead() {
             "class Order\n  validate :paid?\n\n  private\n\n  def paid? = true\n  def spare = 1\nend\n",
         ),
     ]);
-    repo.run("findings").shows("A.idle").shows("Order#spare").omits("vFocus").omits("paid?");
+    repo.run("findings").shows("idle is never").shows("spare is never").omits("vFocus").omits("paid?");
 }
 
 #[test]
