@@ -27,6 +27,7 @@ fn what_one_conversation_saves_the_next_sees(host: Host) {
         let seen = agent.converse(&[agent.mcp("memory_save", memory)]);
         assert!(!seen.shows(0, &["Saved", "cart.Cart.total"]).instructions().contains("Floats drifted"));
         agent.repo.run("daemon stop").succeeds();
+        agent.repo.run("scan").succeeds();
     } else {
         // One conversation is enough here, and they are slow.
         save(&agent.repo, "Prices are cents", "--what 'Floats drifted.' --resource total");

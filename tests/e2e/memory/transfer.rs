@@ -38,7 +38,9 @@ fn holds_the_fixture(repo: &Repo) {
 #[test]
 fn the_first_versions_database_and_export_hold_the_same_store() {
     let repo = shop();
-    repo.write(home(&repo).join("memory.db"), unpacked(DATABASE));
+    let database = home(&repo).join("memory.db");
+    repo.run("daemon stop").succeeds();
+    repo.write(database, unpacked(DATABASE));
     holds_the_fixture(&repo);
 
     let repo = shop();
