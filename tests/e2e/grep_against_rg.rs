@@ -135,6 +135,8 @@ fn the_filters_lose_no_match_that_the_bytes_do_not_spell() {
         "package a\n// Cart holds what\n// was picked.\ntype Cart struct{}\nfunc (c Cart) Empty() {}\n",
     )]);
     repo.write("wide.txt", utf16).write("pan.py", "def fry(): pass\n");
+    repo.write("pot.h", "/* Brings it to the boil. */\nint heat(void);\n");
+    repo.write("pot.c", "#include \"pot.h\"\nint heat(void) { return 1; }\n");
     repo.run("update-description fry function Heats the oil").exits(0);
     // The first round asks for the filters.
     for _ in 0..5 {
@@ -142,5 +144,6 @@ fn the_filters_lose_no_match_that_the_bytes_do_not_spell() {
         repo.run("grep Cart.Empty").shows("cart.go:5:");
         repo.run("grep 'wide note'").shows("wide.txt:1:");
         repo.run("grep 'the oil'").shows("pan.py:1:");
+        repo.run("grep 'to the boil'").shows("pot.c:2:");
     }
 }

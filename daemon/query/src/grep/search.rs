@@ -60,15 +60,17 @@ struct Standing {
 }
 
 impl<'g> Search<'_, 'g> {
-    /// A file's filter knows neither written descriptions nor qualified names such as `Cart.add`.
+    /// A file's filter knows neither written or borrowed descriptions nor qualified names such as `Cart.add`.
     pub fn add_sifted_out_declarations(&self, paths: &mut Vec<Arc<str>>) -> Result<(), Error> {
         if self.pattern.needle.is_none() || self.request.mode != GrepMode::Content {
             return Ok(());
         }
-        let files: Vec<&File> = match self.pattern.is_qualified {
-            true => self.query.graph.files().map(|file| &**file).collect(),
-            false => self.query.written.paths().filter_map(|path| self.query.source_file(path)).collect(),
-        };
+        let all = self.query.graph.files().map(|file| &**file);
+        let mut files: Vec<&File> =
+            all.filter(|file| self.pattern.is_qualified || file.borrows_descriptions()).collect();
+        if !self.pattern.is_qualified {
+            files.extend(self.query.written.paths().filter_map(|path| self.query.source_file(path)));
+        }
         let standing = files.into_par_iter().filter(|file| !self.standings(file, false).is_empty());
         let mut wanted: FxHashSet<&str> = standing.map(|file| &*file.path).collect();
         if !wanted.is_empty() {

@@ -31,6 +31,11 @@ pub struct File {
 }
 
 impl File {
+    /// Whether a declaration has its doc comment from another file, as from a header.
+    pub fn borrows_descriptions(&self) -> bool {
+        !self.resolution.descriptions.is_empty()
+    }
+
     pub fn profile(&self) -> &'static Profile {
         self.dialect.language.profile()
     }
