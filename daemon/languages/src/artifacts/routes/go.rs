@@ -15,7 +15,9 @@ pub fn declare<'t>(routes: &mut Routes<'_, '_, '_>, calls: impl Iterator<Item = 
     let mut groups: Vec<&[u8]> = Vec::new();
     for call in calls {
         let name = call.name.bytes();
-        let first = call.argument(0).and_then(|first| routes.text(first));
+        // Looking for a constant costs a pass over the file's symbols.
+        let takes_path = method(name).is_some() || matches!(name, b"Any" | b"Handle" | b"HandleFunc");
+        let first = call.argument(0).filter(|_| takes_path).and_then(|first| routes.text(first));
         match (name, method(name).filter(|method| method.as_bytes() == name)) {
             (_, Some(method)) if has_gin => endpoint(routes, &call, method, first),
             (b"Any", _) if has_gin => endpoint(routes, &call, route::ANY, first),
