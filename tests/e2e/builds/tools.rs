@@ -106,7 +106,7 @@ fn make_with_a_compiler_in_another_folder_and_with_pytest() {
         ("test_oven.py", PYTEST),
         ("oven.py", "def bake():\n    return 3\n"),
     ]);
-    assert_one_error(&failed(&repo, "build"), "src/oven.c:2 in ", "flour");
+    assert_one_error(&failed(&repo, "build"), "src/oven.c:2 in bake", "flour");
     assert_one_failure(&failed(&repo, "test"), "test_oven.py:5 in test_oven.test_burns", "assert 3 == 4");
     // With no diagnostic to explain a failure, the output does.
     arac(&repo, "build start lint --wait").exits(1).shows("No rule to make target 'lint'");

@@ -57,7 +57,7 @@ fn files() {
     capped.run("findings").succeeds();
     capped.feed("edit", replacing("huge.dat", "x", "y").to_string()).exits(1).complains("larger than 64 MiB");
     capped.run("descriptions import --in huge.dat").exits(1).complains("larger than 63 MiB");
-    capped.run("memory import huge.dat").exits(1).complains("longer than 16 MiB");
+    capped.run("memory import huge.dat").exits(2).complains("longer than 16 MiB");
     capped.sparse("huge.dat", "x", 2048 * MIB);
     let scan = capped.run("scan --scip huge.dat");
     assert!(scan.exits(1).to_string().contains("larger than 2 GiB"), "{scan}");

@@ -13,7 +13,7 @@ struct Terminal<'a>(&'a Repo, PathBuf);
 impl Terminal<'_> {
     fn open<'a>(repo: &'a Repo, command: &str, columns: &str, rows: &str) -> Terminal<'a> {
         // A socket of its own, since an earlier server may still be leaving.
-        let terminal = Terminal(repo, repo.beside(&format!("run/tmux{}", fastrand::u32(..))));
+        let terminal = Terminal(repo, repo.beside(format!("run/tmux{}", fastrand::u32(..))));
         let line = format!("arac {command}; echo exit $?; read -r _");
         terminal.tmux(&["new-session", "-d", "-x", columns, "-y", rows, "sh", "-c", &line]).succeeds();
         terminal

@@ -1,18 +1,24 @@
 //! Every fixture, saved again as other editors would. Nothing that is true of it may change.
 
+use aracne_model::dotenv;
+
 use crate::fixture::{Fixture, claims};
 use crate::{Source, graph_of};
 
 type Resave = fn(&str) -> String;
 
 const WAYS: [(&str, Resave); 3] = [
-    ("a byte-order mark", |text| format!("\u{feff}{text}")),
-    ("CRLF", |text| text.replace('\n', "\r\n")),
+    ("a byte-order mark", |text| format!("\u{feff}{}", text.trim_start_matches('\u{feff}'))),
+    ("CRLF", |text| text.replace("\r\n", "\n").replace('\n', "\r\n")),
     ("no final newline", |text| text.strip_suffix('\n').unwrap_or(text).to_owned()),
 ];
 
 fn all_claims(sources: &[Source]) -> Vec<(String, usize, String)> {
-    let graph = graph_of(sources);
+    // As the daemon reads them.
+    let read = |(path, bytes): &Source| {
+        (path.clone(), if dotenv::is_env_file(path) { dotenv::conceal(bytes) } else { bytes.clone() })
+    };
+    let graph = graph_of(&sources.iter().map(read).collect::<Vec<_>>());
     let files = sources.iter().filter_map(|(path, bytes)| Some((graph.file_at(path)?, bytes)));
     let sound = files.filter(|(file, _)| !file.dialect.is_manifest);
     sound.flat_map(|(file, bytes)| claims(&graph, file, bytes)).collect()
