@@ -9,7 +9,6 @@ use std::collections::BTreeMap;
 use aracne_model::{Expr, ExprId, Flags, Kind, Name, ResourceKind};
 use aracne_query::{Error, nodes};
 use aracne_topology::{Decl, File, SymbolRef};
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::conventions;
@@ -52,9 +51,9 @@ impl<'g> Analysis<'g> {
         {
             by_folder.entry(package_of(&node.file.path)).or_default().push(node);
         }
-        by_folder.par_iter_mut().try_for_each(|(folder, suspects)| self.drop_mentioned(folder, suspects))?;
         let mut dead = Vec::new();
-        for suspects in by_folder.into_values() {
+        for (folder, mut suspects) in by_folder {
+            self.drop_mentioned(folder, &mut suspects)?;
             for node in suspects {
                 if !is_counted(node, &self.query.source(node.file)?) {
                     dead.push(node);
@@ -68,24 +67,22 @@ impl<'g> Analysis<'g> {
 
     /// Drops those that any source names in quotes, alone or after a dot, as reflection and generators do.
     fn drop_quoted(&self, suspects: &mut Vec<Decl<'g>>) -> Result<(), Error> {
-        let names: FxHashSet<&[u8]> = suspects.iter().map(|node| node.name().as_bytes()).collect();
-        let files = self.query.graph.files().filter(|file| !file.dialect.is_manifest && !names.is_empty());
-        let quoted = files.collect::<Vec<_>>().into_par_iter().map(|file| {
-            let mut found = Vec::new();
+        let mut names: FxHashSet<&[u8]> = suspects.iter().map(|node| node.name().as_bytes()).collect();
+        for file in self.query.graph.files().filter(|file| !file.dialect.is_manifest) {
+            if names.is_empty() {
+                break;
+            }
             let text = self.query.sources.indexed_in_passing(&file.path, file.content)?;
             for end in memchr::memchr2_iter(b'"', b'\'', &text) {
                 let before = text[..end].iter().rposition(|&byte| !is_word(byte));
                 if let Some(before) =
                     before.filter(|&at| at + 1 < end && [text[end], b'.'].contains(&text[at]))
                 {
-                    found.extend(names.get(&text[before + 1..end]).copied());
+                    names.remove(&text[before + 1..end]);
                 }
             }
-            Ok(found)
-        });
-        let quoted: FxHashSet<&[u8]> =
-            quoted.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect();
-        suspects.retain(|node| !quoted.contains(node.name().as_bytes()));
+        }
+        suspects.retain(|node| names.contains(node.name().as_bytes()));
         Ok(())
     }
 
