@@ -54,6 +54,23 @@ impl<'g> Finder<'g> {
         Anchor::of(graph, resource, resource.decl().and_then(|decl| self.code(decl.file)))
     }
 
+    /// Lands those that a structural edit said would be in one of the files that have just `arrived`.
+    pub fn foretold(&mut self, searches: &mut [Search<'_, 'g>], arrived: impl Fn(&File) -> bool) {
+        let successions = if searches.is_empty() { Vec::new() } else { self.sources.successions() };
+        let mut later: FxHashMap<&str, Decl<'g>> = FxHashMap::default();
+        for succession in &successions {
+            let decl = self.graph.by_id(&succession.later).and_then(Resource::decl);
+            if let Some(decl) = decl.filter(|it| it.file.content == succession.content && arrived(it.file)) {
+                later.entry(&succession.earlier).or_insert(decl);
+            }
+        }
+        for search in searches {
+            let Some(resource) = later.get(&*search.sought.id).copied().map(Resource::Decl) else { continue };
+            self.taken.insert(resource);
+            search.landing = Some(Landing { resource, anchor: self.anchor(resource), tier: Tier::Renamed });
+        }
+    }
+
     /// Lands those that have kept their ID, or their name and file.
     pub fn in_place(&mut self, searches: &mut [Search<'_, 'g>], tiers: &[Tier]) {
         let mut names: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();

@@ -45,6 +45,8 @@ impl<'o, 'g> Step<'o, 'g> {
             if knows_the_past { arrivals.step(self.old, self.new, &self.changed) } else { Vec::new() };
 
         let mut searches: Vec<_> = unsettled.map(Search::new).collect();
+        let arrived = |file: &File| self.old.file_at(&file.path).is_none_or(|it| it.content != file.content);
+        finder.foretold(&mut searches, arrived);
         finder.in_place(&mut searches, Tier::IN_PLACE);
         if searches.iter().any(|it| it.landing.is_none()) {
             for search in searches.iter_mut().filter(|it| it.landing.is_none()) {
@@ -59,6 +61,7 @@ impl<'o, 'g> Step<'o, 'g> {
         let count = searches.len();
         if !brought.is_empty() {
             searches.extend(lost.map(Search::new));
+            finder.foretold(&mut searches[count..], arrived);
             finder.among(&mut searches[count..], free(brought), Tier::AMONG_NEW);
         }
         searches.into_iter().map(|it| it.landing).collect()

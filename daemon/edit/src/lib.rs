@@ -55,7 +55,7 @@ impl Error {
 pub struct Change {
     /// Counts up. 0 for a change that altered no byte, which is not journalled.
     pub number: u64,
-    /// What made it: `edit`, `write`.
+    /// What made it: `edit`, `write`, `refactor`.
     pub command: String,
     /// Seconds since 1970.
     pub time: u64,
@@ -87,6 +87,12 @@ impl Editor {
             self.take_turn()?;
         }
         Ok(())
+    }
+
+    /// The change that a request with this token has already made.
+    pub fn made_for(&self, token: &str) -> Result<Option<Change>, Error> {
+        let entries = if token.is_empty() { Vec::new() } else { self.journal.entries()? };
+        Ok(entries.iter().find(|it| it.token == token && it.stage == Stage::Applied).map(Entry::change))
     }
 
     /// Lets `plan` read and replace files, and then writes all of them. A `token` that was seen before
@@ -126,11 +132,20 @@ impl Editor {
 
     /// Takes back the latest change that stands, unless one of its files has changed since.
     pub fn undo(&self, token: &str) -> Result<Change, Error> {
+        self.take_back(token, None)
+    }
+
+    /// The same for one change, though others may have followed it.
+    pub fn retract(&self, number: u64) -> Result<Change, Error> {
+        self.take_back("", Some(number))
+    }
+
+    fn take_back(&self, token: &str, number: Option<u64>) -> Result<Change, Error> {
         let (_turn, mut entries) = self.take_turn()?;
         if let Some(done) = entries.iter().find(|entry| !token.is_empty() && entry.undo_token == token) {
             return Ok(done.change());
         }
-        entries.retain(|entry| entry.stage == Stage::Applied);
+        entries.retain(|entry| entry.stage == Stage::Applied && number.is_none_or(|it| it == entry.number));
         let mut entry = entries.pop().ok_or_else(|| Error::Refused("nothing to undo".to_owned()))?;
         let (swaps, changed) = self.way_back(&entry)?;
         if !changed.is_empty() {

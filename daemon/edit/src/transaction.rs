@@ -43,6 +43,15 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
+    /// Gives a file that is to be created the permissions of the one whose place it takes.
+    pub fn inherit(&mut self, path: &Path, predecessor: &Path) -> Result<(), Error> {
+        let mode = self.file(predecessor)?.from.as_ref().and_then(|from| from.mode);
+        if let Some(content) = &mut self.file(path)?.to {
+            content.mode = mode;
+        }
+        Ok(())
+    }
+
     fn file(&mut self, path: &Path) -> Result<&mut Swap, Error> {
         Ok(match self.files.entry(self.bounds.resolve(path).map_err(Error::Refused)?) {
             Entry::Occupied(known) => known.into_mut(),

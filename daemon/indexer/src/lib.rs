@@ -8,6 +8,7 @@
 mod background;
 mod changes;
 mod extraction;
+mod foresight;
 mod memory;
 mod recent;
 mod restore;
@@ -25,6 +26,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
+use aracne_model::{ContentHash, Dialect, Facts, Succession};
 use aracne_topology::{Answers, Delta};
 use aracne_watch::Monitor;
 use arc_swap::ArcSwap;
@@ -198,6 +200,11 @@ impl Indexer {
         let mut writer = lock(&self.writer);
         let is_first = !self.answered.swap(true, SeqCst);
         writer.drift(is_first)
+    }
+
+    /// Tells of files that are about to be written, so that they need no parsing and their IDs can be followed.
+    pub fn expect(&self, files: Vec<(ContentHash, &Dialect, Arc<Facts>)>, successions: Vec<Succession>) {
+        self.latest().foresight.expect(files, successions);
     }
 
     /// For one who waits to hear of changes, and asks no question.

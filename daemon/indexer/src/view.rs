@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use aracne_model::config::Config;
-use aracne_model::{ContentHash, Dialect, Facts, Grams, Outdated, Sources, Written};
+use aracne_model::{ContentHash, Dialect, Facts, Grams, Outdated, Sources, Succession, Written};
 use aracne_topology::Graph;
 use aracne_watch::Listing;
 use imbl::OrdMap;
 
+use crate::foresight::Foresight;
 use crate::recent::Recent;
 use crate::sieve::Sieve;
 use crate::source::Source;
@@ -34,6 +35,7 @@ pub struct View {
     /// Caches, which all revisions share.
     pub(crate) recent: Arc<Recent>,
     pub(crate) sieve: Arc<Sieve>,
+    pub(crate) foresight: Arc<Foresight>,
 }
 
 /// A file or link that would be indexed, and why it is not.
@@ -45,7 +47,7 @@ pub struct Skipped {
 
 impl View {
     pub(crate) fn empty(root: Arc<Path>, config: Arc<Config>) -> Self {
-        let (written, listing, sources, skips, recent, sieve) = Default::default();
+        let (written, listing, sources, skips, recent, sieve, foresight) = Default::default();
         Self {
             graph: Graph::default(),
             config,
@@ -57,6 +59,7 @@ impl View {
             skips,
             recent,
             sieve,
+            foresight,
         }
     }
 
@@ -137,6 +140,10 @@ impl Sources for View {
         } else {
             aracne_watch::files_in_unlisted(&self.root, folder)
         }
+    }
+
+    fn successions(&self) -> Vec<Succession> {
+        self.foresight.successions()
     }
 
     fn sifted_files_under(&self, folder: &str, admits: &dyn Fn(&Grams) -> bool) -> Vec<Arc<str>> {

@@ -66,6 +66,14 @@ pub fn bare_parse(dialect: &Dialect, source: &[u8]) {
     reader(dialect).bare_parse(source);
 }
 
+/// A source file's syntax tree. Nothing if the dialect's grammar reads only a rewritten text.
+pub fn tree<'s>(dialect: &Dialect, source: &'s [u8]) -> Option<common::Tree<'s>> {
+    match reader(dialect).format {
+        common::Format::Source { grammar, .. } => common::Tree::parse(grammar, source).ok(),
+        _ => None,
+    }
+}
+
 /// A source file's syntax tree, for work on a language.
 pub fn debug_tree(dialect: &Dialect, source: &[u8]) -> String {
     match reader(dialect).format {

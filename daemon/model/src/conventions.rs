@@ -15,6 +15,8 @@ pub struct Conventions {
     pub loads_whole_packages: bool,
     /// An import of a type alone says that a module is part of another, as `mod child;` does.
     pub imports_declare_modules: bool,
+    /// A type is found by the name of its file.
+    pub names_files_after_types: bool,
     /// Whether a test runner finds tests in a file, which is not so of fixtures and helpers.
     pub has_test_cases: fn(&TestFile<'_>) -> bool,
     /// Files that the tests in and below their folder depend on without importing them.
@@ -33,6 +35,7 @@ impl Conventions {
         entry_functions: &[],
         loads_whole_packages: false,
         imports_declare_modules: false,
+        names_files_after_types: false,
         has_test_cases: |file| file.has_usual_cases(),
         test_configuration: &[],
         // An underscore says that it is unused on purpose.

@@ -17,6 +17,10 @@ pub struct Lexicon {
     pub branches: &'static [&'static str],
     /// How the lines start that only open a group of declarations.
     pub frames: &'static [&'static str],
+    /// The words that cannot be names, between spaces.
+    pub keywords: &'static str,
+    /// What a name may hold besides letters, digits and `_`.
+    pub name_marks: &'static str,
 }
 
 #[derive(Clone, Copy)]
@@ -54,6 +58,8 @@ impl Lexicon {
         has_lone_apostrophes: false,
         branches: &["if", "for", "while", "case", "catch", "&&", "||"],
         frames: &[],
+        keywords: "",
+        name_marks: "",
     };
 
     /// The length of the comment that `text` starts with, without the end of its last line.

@@ -21,5 +21,5 @@ pub use language::{Checks, Dialect, Imported, Language, Modules, Placement, Prof
 pub use lexicon::{Lexicon, Quote};
 pub use name::{ContentHash, Name};
 pub use resource::{Confidence, EdgeKind, ResourceKind, WarningKind};
-pub use sources::{Outdated, Sources};
+pub use sources::{Outdated, Sources, Succession};
 pub use written::{Description, Subject, Written};

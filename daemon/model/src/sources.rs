@@ -11,6 +11,14 @@ pub struct Outdated {
     pub path: String,
 }
 
+/// Once its file has this content, the declaration that was `earlier` is `later`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Succession {
+    pub earlier: String,
+    pub later: String,
+    pub content: ContentHash,
+}
+
 /// The repository's files at one revision. Paths are root-relative, with forward slashes.
 pub trait Sources: Sync {
     /// Exactly the bytes that an indexed file's facts came from.
@@ -46,5 +54,10 @@ pub trait Sources: Sync {
     /// its declarations' names and doc comments.
     fn sifted_files_under(&self, folder: &str, _admits: &dyn Fn(&Grams) -> bool) -> Vec<Arc<str>> {
         self.files_under(folder)
+    }
+
+    /// What recent structural edits, and undoing them, do to IDs. The latest first.
+    fn successions(&self) -> Vec<Succession> {
+        Vec::new()
     }
 }

@@ -14,5 +14,6 @@ pub use graph::{
     Answer, Answers, CallCounts, File, FileId, Graph, Link, OpenCall, Outside, OutsideLink, Placed, Problem,
     Resolution, Role, SymbolRef,
 };
+pub use resolve::{Heritage, Reach};
 pub use update::{Change, Delta};
 pub use view::{Decl, Edge, Finding, Reference, Resource, id_tokens, outside_edge, reference_edge};

@@ -109,7 +109,9 @@ impl Examiner<'_> {
 
     fn read(&self, path: &str, dialect: &'static Dialect, keeps_bytes: bool) -> Finding {
         let extract = |key: Key, bytes: Vec<u8>| {
-            let extraction = self.known.and_then(|known| known.get(key)).cloned().unwrap_or_else(|| {
+            let foreseen = self.old.foresight.take_facts(key).map(Ok);
+            let known = self.known.and_then(|known| known.get(key).cloned().or(foreseen));
+            let extraction = known.unwrap_or_else(|| {
                 self.counters.files_parsed.fetch_add(1, Relaxed);
                 extraction::extract(dialect, &bytes)
             });

@@ -76,6 +76,12 @@ static PROFILE: Profile = Profile {
     lexicon: Lexicon {
         has_lone_apostrophes: true,
         frames: &["namespace ", "extern \"C\"", "#if", "#el", "#endif", "#pragma once"],
+        keywords: "alignas alignof and asm auto bool break case catch char class concept const constexpr \
+                   continue decltype default delete do double else enum explicit export extern false float \
+                   for friend goto if inline int long mutable namespace new noexcept not nullptr operator \
+                   or private protected public register requires restrict return short signed sizeof static \
+                   struct switch template this throw true try typedef typeid typename union unsigned using \
+                   virtual void volatile while xor",
         ..Lexicon::BASIC
     },
     conventions: Conventions {

@@ -10,6 +10,8 @@ pub const LEXICON: Lexicon = Lexicon {
     directives: &["//go:", "//export "],
     quotes: &[Quote::line("\""), Quote::line("'"), Quote::raw("`")],
     frames: &["import (", "const (", "var ("],
+    keywords: "break case chan const continue default defer else fallthrough for func go goto if import \
+               interface map package range return select struct switch type var _",
     ..Lexicon::BASIC
 };
 

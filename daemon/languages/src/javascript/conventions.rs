@@ -2,8 +2,15 @@
 
 use aracne_model::{Conventions, Facts, Flags, Kind, Lexicon, Quote, SymbolId};
 
-pub const LEXICON: Lexicon =
-    Lexicon { quotes: &[Quote::line("\""), Quote::line("'"), Quote::lines("`")], ..Lexicon::BASIC };
+pub const LEXICON: Lexicon = Lexicon {
+    quotes: &[Quote::line("\""), Quote::line("'"), Quote::lines("`")],
+    keywords: "arguments await break case catch class const constructor continue debugger default delete do \
+               else enum eval export extends false finally for function if implements import in instanceof \
+               interface let new null package private protected public return static super switch this \
+               throw true try typeof undefined var void while with yield",
+    name_marks: "$#",
+    ..Lexicon::BASIC
+};
 
 pub const CONVENTIONS: Conventions = Conventions {
     is_hook: |name| {

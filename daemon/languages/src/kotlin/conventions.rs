@@ -9,6 +9,8 @@ const HOOKS: &str = "compareTo contains dec div divAssign equals finalize get ge
 pub const LEXICON: Lexicon = Lexicon {
     quotes: &[Quote::raw("\"\"\""), Quote::line("\""), Quote::line("'"), Quote::line("`")],
     branches: &["if", "for", "while", "when", "catch", "&&", "||", "?:"],
+    keywords: "as break class continue do else false for fun if in interface is null object package return \
+               super this throw true try typealias typeof val var when while _",
     ..Lexicon::BASIC
 };
 

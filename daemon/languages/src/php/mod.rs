@@ -50,11 +50,19 @@ static PROFILE: Profile = Profile {
         quotes: &[Quote::lines("\""), Quote::lines("'")],
         branches: &["if", "elseif", "for", "foreach", "while", "case", "catch", "and", "or", "&&", "||"],
         frames: &["<?php"],
+        keywords: "abstract and array as break callable case catch class clone const continue declare \
+                   default do echo else elseif empty enddeclare endfor endforeach endif endswitch endwhile \
+                   eval exit extends false final finally fn for foreach function global goto if implements \
+                   include instanceof insteadof interface isset list match namespace new null or parent \
+                   print private protected public readonly require return self static switch this throw \
+                   trait true try unset use var while xor yield",
+        name_marks: "$",
         ..Lexicon::BASIC
     },
     conventions: Conventions {
         is_hook: |name| name.starts_with("__"),
         entry_points: &[],
+        names_files_after_types: true,
         needs_a_use: |facts, id| facts.symbol(id).is(Flags::PRIVATE),
         ..Conventions::DYNAMIC
     },

@@ -7,6 +7,9 @@ pub const LEXICON: Lexicon = Lexicon {
     block_comment: None,
     quotes: &[Quote::lines("\"\"\""), Quote::lines("'''"), Quote::line("\""), Quote::line("'")],
     branches: &["if", "elif", "for", "while", "case", "except", "and", "or"],
+    keywords: "False None True and as assert async await break class continue def del elif else except \
+               finally for from global if import in is lambda nonlocal not or pass raise return try while \
+               with yield",
     ..Lexicon::BASIC
 };
 

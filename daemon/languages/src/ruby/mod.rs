@@ -44,6 +44,10 @@ static PROFILE: Profile = Profile {
             "if", "elsif", "unless", "for", "while", "until", "when", "rescue", "and", "or", "&&", "||",
         ],
         frames: &["end"],
+        keywords: "BEGIN END alias and begin break case class def defined? do else elsif end ensure false \
+                   for if in module next nil not or redo rescue retry return self super then true undef \
+                   unless until when while yield",
+        name_marks: "?!@",
         ..Lexicon::BASIC
     },
     conventions: Conventions {

@@ -9,6 +9,10 @@ pub const LEXICON: Lexicon = Lexicon {
     quotes: &[Quote::raw("\"\"\""), Quote::line("\""), Quote::line("'")],
     has_lone_apostrophes: true,
     frames: &["end "],
+    keywords: "abstract case catch class def do else enum export extends false final finally for given if \
+               implicit import lazy match new null object override package private protected return sealed \
+               super then this throw trait true try type val var while with yield _",
+    name_marks: "$",
     ..Lexicon::BASIC
 };
 

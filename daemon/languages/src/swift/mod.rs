@@ -62,6 +62,10 @@ static PROFILE: Profile = Profile {
         quotes: &[Quote::lines("\"\"\""), Quote::line("\"")],
         branches: &["if", "guard", "for", "while", "case", "catch", "&&", "||", "??"],
         frames: &["extension ", "#if", "#else", "#endif"],
+        keywords: "Any Self as associatedtype break case catch class continue default defer deinit do else \
+                   enum extension fallthrough false fileprivate for func guard if import in init inout \
+                   internal is let nil operator private protocol public repeat rethrows return self static \
+                   struct subscript super switch throw throws true try typealias var where while _",
         ..Lexicon::BASIC
     },
     conventions: Conventions {

@@ -51,6 +51,7 @@ choice! {
         Grep,
         Edit,
         Write,
+        Refactor,
         Search,
         Verify,
         LedgerLog,

@@ -11,6 +11,7 @@
 pub mod arguments;
 mod explain;
 mod infer;
+mod inquiry;
 mod labels;
 mod lookup;
 mod memo;
@@ -22,6 +23,7 @@ mod types;
 
 use aracne_model::{Flags, Profile, SymbolId, Traits};
 use bumpalo::Bump;
+pub use inquiry::{Heritage, Reach};
 pub(crate) use lookup::open_class_key;
 use memo::Memo;
 use prelude::{PRELUDE, Prelude};

@@ -164,7 +164,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// What the context of a lambda, an object literal or one of its members asks for.
-    fn expected(&mut self, decl: Decl<'a>) -> Option<Ty<'a>> {
+    pub(in crate::resolve) fn expected(&mut self, decl: Decl<'a>) -> Option<Ty<'a>> {
         let written = self.touch(decl).detail().expected;
         if written.is_present() {
             return Some(self.value(decl.file, written));
