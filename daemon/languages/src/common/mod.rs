@@ -3,6 +3,7 @@
 pub mod braces;
 mod builder;
 pub mod docs;
+mod flat;
 pub mod flow;
 pub mod licence;
 pub mod locals;

@@ -1,6 +1,6 @@
 //! A syntax tree as one flat array.
 //!
-//! tree-sitter's own nodes find a child or a field by walking. So one cursor pass, without recursion,
+//! tree-sitter's own nodes find a child or a field by walking. So one pass, without recursion,
 //! copies the tree here and refuses one that is too deep; the languages may then recurse freely.
 
 use std::borrow::Cow;
@@ -10,6 +10,8 @@ use std::sync::OnceLock;
 
 use aracne_model::{Skip, Span};
 use tree_sitter::{ParseOptions, ParseState, Parser};
+
+use super::flat::{self, Entry};
 
 /// The deepest syntax tree that is indexed.
 pub const MAX_NESTING: usize = 4_000;
@@ -26,6 +28,7 @@ pub struct Grammar {
 struct Tables {
     language: tree_sitter::Language,
     kinds: Vec<KindInfo>,
+    is_punctuation: Vec<bool>,
     fields: Vec<&'static str>,
 }
 
@@ -34,11 +37,9 @@ struct KindInfo {
     name: &'static str,
     is_named: bool,
     is_comment: bool,
-    is_punctuation: bool,
 }
 
-const ERROR_KIND: KindInfo =
-    KindInfo { name: "ERROR", is_named: true, is_comment: false, is_punctuation: false };
+const ERROR_KIND: KindInfo = KindInfo { name: "ERROR", is_named: true, is_comment: false };
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
@@ -60,11 +61,18 @@ impl Grammar {
                     name,
                     is_named: language.node_kind_is_named(id),
                     is_comment: name.ends_with("comment"),
-                    is_punctuation: matches!(name, "(" | ")" | "{" | "}" | "[" | "]" | "," | "." | "\""),
                 }
             });
             let fields = (0..=language.field_count() as u16).map(|id| keep(language.field_name_for_id(id)));
-            Tables { kinds: kinds.collect(), fields: fields.collect(), language }
+            let kinds: Vec<KindInfo> = kinds.collect();
+            let is_punctuation =
+                |kind: &KindInfo| matches!(kind.name, "(" | ")" | "{" | "}" | "[" | "]" | "," | "." | "\"");
+            Tables {
+                is_punctuation: kinds.iter().map(is_punctuation).collect(),
+                kinds,
+                fields: fields.collect(),
+                language,
+            }
         })
     }
 
@@ -80,15 +88,6 @@ impl Grammar {
             parser.parse_with_options(&mut |at, _| source.get(at..).unwrap_or_default(), None, Some(options))
         })
     }
-}
-
-struct Entry {
-    kind: u16,
-    field: u16,
-    span: Span,
-    parent: u32,
-    /// The index after its last descendant, which is its next sibling if it has one.
-    after: u32,
 }
 
 pub struct Tree<'s> {
@@ -116,46 +115,17 @@ impl<'s> Tree<'s> {
         let mut tree = Tree::flatten(grammar, source, &text)?;
         let place = |at: u32| (at.saturating_sub(before.len() as u32) + piece.start).min(piece.end);
         for entry in &mut tree.entries {
-            entry.span = Span { start: place(entry.span.start), end: place(entry.span.end) };
+            (entry.start, entry.end) = (place(entry.start), place(entry.end));
         }
         Ok(tree)
     }
 
     fn flatten(grammar: &'static Grammar, source: &'s [u8], text: &[u8]) -> Result<Tree<'s>, Skip> {
         let parsed = grammar.parse(text).ok_or_else(|| Skip("too many syntax errors to parse".into()))?;
-        let (tables, has_errors) = (grammar.tables(), parsed.root_node().has_error());
-        let entries = Vec::with_capacity(parsed.root_node().descendant_count());
-        let mut tree = Tree { source, tables, entries, errors: Vec::new() };
-        let (mut cursor, mut parent, mut depth) = (parsed.walk(), 0, 0);
-        loop {
-            let (node, index) = (cursor.node(), tree.entries.len() as u32);
-            let kind = node.kind_id();
-            let span = Span { start: node.start_byte() as u32, end: node.end_byte() as u32 };
-            let is_punctuation = tree.kind(kind).is_punctuation;
-            let field = if is_punctuation { 0 } else { cursor.field_id().map_or(0, u16::from) };
-            tree.entries.push(Entry { kind, field, span, parent, after: index + 1 });
-            if has_errors && (node.is_error() || node.is_missing()) {
-                tree.errors.push(span.start);
-            }
-            if !is_punctuation && node.child_count() > 0 && cursor.goto_first_child() {
-                (parent, depth) = (index, depth + 1);
-                if depth > MAX_NESTING {
-                    return Err(Skip(format!("nested more than {MAX_NESTING} levels deep")));
-                }
-                continue;
-            }
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    // The grammar may have supplied a hidden token, which no node shows.
-                    if has_errors && tree.errors.is_empty() {
-                        tree.errors.push(tree.entries[0].span.end);
-                    }
-                    return Ok(tree);
-                }
-                tree.entries[parent as usize].after = tree.entries.len() as u32;
-                (parent, depth) = (tree.entries[parent as usize].parent, depth - 1);
-            }
-        }
+        let tables = grammar.tables();
+        let (entries, errors) = flat::flatten(&parsed, &tables.is_punctuation, MAX_NESTING)
+            .ok_or_else(|| Skip(format!("nested more than {MAX_NESTING} levels deep")))?;
+        Ok(Tree { source, tables, entries, errors })
     }
 
     fn kind(&self, id: u16) -> &'static KindInfo {
@@ -211,7 +181,7 @@ impl<'t> Node<'t> {
     }
 
     pub fn span(self) -> Span {
-        self.entry().span
+        Span { start: self.entry().start, end: self.entry().end }
     }
 
     pub fn start(self) -> u32 {
