@@ -7,6 +7,7 @@
 
 mod bodies;
 mod conditions;
+mod declarations;
 mod directives;
 mod heads;
 mod tokens;
