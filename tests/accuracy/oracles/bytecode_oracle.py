@@ -1,7 +1,7 @@
-"""The calls that kotlinc or scalac resolved, read from the project's own jars (named by JARS) with javap.
+"""The calls that kotlinc resolved, read from the project's own jars (named by JARS) with javap.
 
 Class files have no declarations' extents, so those come from the source's indentation. A call that
-its caller does not spell (an operator, a conversion, `apply`, inlined code) is only a `mention`.
+its caller does not spell (an operator, inlined code) is only a `mention`.
 """
 
 import json
@@ -17,19 +17,11 @@ from pathlib import Path
 from typing import Any
 
 DECLARATION = re.compile(
-    r"^[^/*\"]*?\b(?:def\s+(\w+?_[^\w\s(\[:]+|\w+|[^\w\s(\[]+)"
-    r"|fun\b(?:[^(]*\((?:[^()]|\([^()]*\))*\)\??\.)?.*?(\w+)\s*\()"
+    r"^[^/*\"]*?\bfun\b(?:[^(]*\((?:[^()]|\([^()]*\))*\)\??\.)?.*?(\w+)\s*\("
 )
-TYPE = re.compile(r"^[^/*\"]*?\b(?:class|trait|interface|object)\s+(\w+)")
+TYPE = re.compile(r"^[^/*\"]*?\b(?:class|interface|object)\s+(\w+)")
 METHOD = re.compile(r"^  \S.*?([\w$-]+)\(.*;$")
 INVOKE = re.compile(r"^ +(\d+): invoke\w+ .*Method (?:([\w/$]+)\.)?([\w$-]+):(\S+)")
-SIGNS = dict(
-    zip(
-        "plus minus times div colon less greater eq bang amp bar up tilde percent qmark at hash".split(),
-        "+-*/:<>=!&|^~%?@#",
-        strict=True,
-    )
-)
 
 
 @dataclass
@@ -95,7 +87,7 @@ def declarations(path: str) -> list[Decl]:
             outer = next((other for other in found if other.end >= number), None)
             text = "\n".join(lines[number - 1 : end])
             found.append(
-                Decl(path, named[1] or named[2], number, end, text, owner, outer)
+                Decl(path, named[1], number, end, text, owner, outer)
             )
     return found
 
@@ -151,12 +143,7 @@ def classes(jar: str) -> Iterator[Class]:
 
 
 def source_name(name: str) -> str:
-    """Undoes the compilers' spelling of operators, and of private, internal and inline-class methods."""
-    name = re.sub(
-        r"\$(" + "|".join(SIGNS) + ")",
-        lambda sign: SIGNS[sign[1]],
-        name.split("$$")[-1],
-    )
+    """Undoes the compiler's spelling of internal and inline-class methods, and of accessors."""
     return re.split(r"\$|(?<=\w)-(?=\w)", name.removeprefix("access$"))[0]
 
 
@@ -178,7 +165,7 @@ class Project:
         for path in self.by_name[found.source]:
             text = Path(path).read_text(errors="replace")
             own = ".".join(
-                re.findall(r"^package (?:object )?([\w.]+)", text, re.MULTILINE)
+                re.findall(r"^package ([\w.]+)", text, re.MULTILINE)
             )
             if own == package and not re.search(r"(^|/)(js|native)/", path):
                 fitting.append(path)
@@ -194,16 +181,7 @@ class Project:
             holding = [it for it in namesakes if it.line <= min(lines) <= it.end]
             if holding:
                 return holding[-1:]
-        elif bodies := self.classes.get(f"{found.name}$class"):
-            for body in bodies.methods:
-                if (body.name, body.descriptor) == (
-                    method.name,
-                    f"(L{found.name};{method.descriptor[1:]}",
-                ):
-                    return self.declared(bodies, body)
-        owner = re.split(r"[/$]", re.sub(r"\$(class|DefaultImpls)?$", "", found.name))[
-            -1
-        ]
+        owner = re.split(r"[/$]", re.sub(r"\$(DefaultImpls)?$", "", found.name))[-1]
         is_stub = not lines or method.name.endswith("$default")
         own = [
             it
@@ -285,7 +263,7 @@ class Project:
         inlined = {
             it.name
             for it in everything
-            if re.match(r"[^(]*\b(inline fun|inline \w+ fun|macro)", it.text)
+            if re.match(r"[^(]*\b(inline fun|inline \w+ fun)", it.text)
         }
         for path in self.decls:
             yield {"record": "file", "path": path}
@@ -302,7 +280,7 @@ class Project:
                 "id": decl.id,
                 "name": decl.name,
                 "outer": outer,
-                "constructor": decl.name == "this",
+                "constructor": False,
                 **place,
             }
             for word in (
