@@ -89,3 +89,14 @@ fn a_swift_caller_is_warned_of_a_new_label_and_of_a_removed_function() {
     repo.write("Pan.swift", "class Pan: NSObject { func fry(count: Int) {} }\n");
     repo.run("warnings list").shows("Pan.fry(").shows("cook(pan:) refers to wash(), which was removed");
 }
+
+#[test]
+fn a_method_defined_outside_its_class_affects_its_callers_and_not_every_user_of_the_class() {
+    let repo = Repo::with([
+        ("cart.hpp", "struct Cart { void add(); void pay(); };\n"),
+        ("cart.cc", "#include \"cart.hpp\"\nvoid Cart::add() {}\nvoid Cart::pay() {}\n"),
+        ("buy.cc", "#include \"cart.hpp\"\nvoid buy(Cart& cart) { cart.add(); }\n"),
+        ("till.cc", "#include \"cart.hpp\"\nvoid ring(Cart& cart) { cart.pay(); }\n"),
+    ]);
+    repo.run("impact Cart::add").shows("buy.cc").omits("till.cc");
+}

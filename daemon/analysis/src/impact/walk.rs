@@ -160,7 +160,8 @@ impl<'g> Walk<'g> {
     }
 
     fn linked_users(&self, file: &'g File, sought: &Sought<'g>, found: &mut Vec<Step<'g>>) {
-        for link in &file.resolution.links {
+        // A prototype announces a function. Those who use the class or header around it do not use that.
+        for link in file.resolution.links.iter().filter(|link| !link.is_prototype(&file.facts)) {
             let from = Decl { file, id: link.from };
             if let Some(&cause) = sought.symbols.get(&link.target) {
                 let is_import = link.role == Role::Imports;

@@ -138,6 +138,19 @@ pub struct Link {
     pub target: SymbolRef,
 }
 
+impl Link {
+    /// Whether it leads from the name in a prototype to the definition. `facts` are its own file's.
+    pub fn is_prototype(&self, facts: &Facts) -> bool {
+        self.role == Role::Imported && names_prototype(facts, self.expr)
+    }
+}
+
+/// Whether an expression is the name in a prototype itself, and no use of that.
+pub(crate) fn names_prototype(facts: &Facts, id: ExprId) -> bool {
+    let aracne_model::Expr::Bound { symbol, at } = facts.expr(id) else { return false };
+    facts.symbol(symbol).is(aracne_model::Flags::PROTOTYPE) && facts.symbol(symbol).at == at
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct OutsideLink {
     pub from: SymbolId,

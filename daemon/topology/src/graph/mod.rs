@@ -15,7 +15,7 @@ pub use file::{
     CallCounts, File, FileId, Link, OpenCall, Outside, OutsideLink, Placed, Problem, Resolution, Role,
     SymbolRef,
 };
-pub(crate) use file::{Relation, RelationKind};
+pub(crate) use file::{Relation, RelationKind, names_prototype};
 pub(crate) use key::Key;
 use postings::Postings;
 

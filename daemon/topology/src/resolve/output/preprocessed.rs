@@ -1,6 +1,6 @@
 //! What is written down only for a language with prototypes and macros.
 
-use aracne_model::{Expr, ExprId, Flags, Kind, Name, Traits};
+use aracne_model::{ExprId, Flags, Kind, Name, Traits};
 
 use super::Writer;
 use crate::graph::Key;
@@ -26,8 +26,7 @@ impl<'a> Writer<'a> {
 
     /// Whether a reference is the name of a prototype, which stands for its definition without using it.
     pub(super) fn is_prototype_name(&self, id: ExprId) -> bool {
-        let Expr::Bound { symbol, at } = self.expr(id) else { return false };
-        self.own(symbol).symbol().is(Flags::PROTOTYPE) && self.own(symbol).symbol().at == at
+        crate::graph::names_prototype(&self.resolver.file.facts, id)
     }
 
     /// Whether a member that a type lacks may be a macro's, or that of another build's variant of the type.
