@@ -282,6 +282,10 @@ bitflags! {
         const BARE_CALLS = 1 << 26;
         /// A value may be converted, unseen, to one that has the member that it lacks.
         const IMPLICIT_CONVERSIONS = 1 << 27;
+        /// An inherited method with a body overrides one without, even a nearer one.
+        const BODIES_WIN = 1 << 28;
+        /// No compiler holds a variable to a type, so a call on one that may hold several values is only possible.
+        const UNTYPED = 1 << 29;
     }
 }
 

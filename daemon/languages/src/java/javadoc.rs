@@ -9,7 +9,7 @@ const ENTITIES: [(&str, &str); 6] =
     [("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"), ("&quot;", "\""), ("&nbsp;", " "), ("&#64;", "@")];
 
 pub fn above(declaration: Node<'_>) -> String {
-    let comments = std::iter::successors(declaration.previous(), |node| node.previous());
+    let comments = std::iter::successors(token_before(declaration), |&node| token_before(node));
     let comments = comments.take_while(|node| node.is_comment());
     let mut parts: Vec<Node<'_>> =
         comments.clone().take_while(|it| it.bytes().starts_with(b"/// ") || it.is("///")).collect();
@@ -26,6 +26,14 @@ pub fn above(declaration: Node<'_>) -> String {
         }
     }
     plain(&main)
+}
+
+/// Scala's grammar puts a comment into the indented body before it.
+fn token_before(node: Node<'_>) -> Option<Node<'_>> {
+    std::iter::successors(node.previous(), |outer| {
+        outer.all_children().last().filter(|_| !outer.is_comment())
+    })
+    .last()
 }
 
 fn plain(markup: &str) -> String {

@@ -3,6 +3,7 @@
 use aracne_model::{ExprId, Flags, Kind, Spaces, SymbolId};
 
 use super::TERM;
+use super::layout::extent;
 use super::lowering::Lowering;
 use super::members::is_implicit;
 use super::types::{has_modifier, spell};
@@ -80,7 +81,7 @@ impl Lowering<'_, '_> {
             let local_id = self.b.local_id(class) + "$";
             self.b.set_local_id(class, &local_id);
         }
-        self.b.node(class, node.span(), node.field("body").map(Node::start));
+        self.b.node(class, extent(node), node.field("body").map(Node::start));
         self.b.describe(class, &doc_above(node));
         self.b.enter(class);
         self.modifiers(class, node);
@@ -229,7 +230,7 @@ impl Lowering<'_, '_> {
     pub fn alias(&mut self, node: Node<'_>) -> Option<()> {
         let alias = family::declare(self.b, Kind::Alias, node.field("name")?, Spaces::TYPE);
         if !self.b.symbol(alias).is(Flags::IN_BLOCK) {
-            self.b.node(alias, node.span(), None);
+            self.b.node(alias, extent(node), None);
             self.b.describe(alias, &doc_above(node));
         }
         self.b.enter(alias);

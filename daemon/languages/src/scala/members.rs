@@ -4,6 +4,7 @@ use aracne_model::{ExprId, Flags, Kind, Spaces, Span, SymbolId};
 
 use super::TERM;
 use super::classes::doc_above;
+use super::layout::extent;
 use super::lowering::Lowering;
 use super::types::spell;
 use crate::common::{Node, Word};
@@ -38,7 +39,7 @@ impl Lowering<'_, '_> {
     pub fn function(&mut self, node: Node<'_>, extension: Option<Node<'_>>) -> Option<()> {
         let (name, body, lists) =
             (node.field("name")?, node.field("body").or(detached_body(node)), lists_of(node));
-        let span = body.map_or(node.span(), |body| node.span().to(body.span()));
+        let span = Span { end: extent(body.unwrap_or(node)).end, ..node.span() };
         let (holder, is_constructor) = (self.b.current(), name.is("this"));
         let function = match is_constructor {
             true => family::declare_constructor(self.b, name),
@@ -157,7 +158,7 @@ impl Lowering<'_, '_> {
         let variable = self.b.declare(if is_at_top { Kind::Variable } else { Kind::Field }, word);
         self.b.symbol(variable).spaces = TERM;
         if is_at_top && !self.b.symbol(variable).is(Flags::IN_BLOCK) {
-            self.b.node(variable, node.span(), None);
+            self.b.node(variable, extent(node), None);
             self.b.describe(variable, &doc_above(node));
         }
         self.b.enter(variable);

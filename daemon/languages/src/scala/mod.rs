@@ -5,6 +5,7 @@ mod classes;
 mod conventions;
 mod expressions;
 mod imports;
+mod layout;
 mod lowering;
 mod members;
 mod packages;
@@ -46,7 +47,8 @@ static PROFILE: Profile = Profile {
         .traits
         .union(Traits::EXTENSION_FUNCTIONS)
         .union(Traits::BARE_CALLS)
-        .union(Traits::IMPLICIT_CONVERSIONS),
+        .union(Traits::IMPLICIT_CONVERSIONS)
+        .union(Traits::BODIES_WIN),
     // The default imports hold far more names than the prelude does.
     checks: Checks::all().difference(Checks::FREE_NAMES),
     call_member: Some(Name::constant("apply")),
@@ -80,7 +82,9 @@ const fn reader(
 }
 
 fn lower(b: &mut Builder<'_>, root: Node<'_>) {
-    braces::lower_mended(b, root, &GRAMMAR, &STARTERS, lowering::lower);
+    layout::lower_respelled(b, root, |b, root| {
+        braces::lower_mended(b, root, &GRAMMAR, &STARTERS, lowering::lower);
+    });
 }
 
 struct Scala;

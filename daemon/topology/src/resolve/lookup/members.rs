@@ -273,6 +273,9 @@ impl<'a> Resolver<'a> {
         if overloads.is_empty() {
             return None;
         }
+        if self.has(Traits::BODIES_WIN) {
+            overloads.sort_by_key(|hit| hit.decl.symbol().is(Flags::ABSTRACT) || self.is_prelude(hit.decl));
+        }
         if let Some(top) =
             self.builtin_instance(self.profile.top_type, &[]).filter(|top| !views.contains(top))
         {

@@ -138,6 +138,10 @@ impl<'a> Resolver<'a> {
         if suited.is_empty() {
             return if is_in_doubt && !matches!(found, Ty::Named(_)) { Ty::Unknown } else { found };
         }
+        // What a built-in type has itself stands in the prelude as an extension, and needs no conversion.
+        if self.has(Traits::IMPLICIT_CONVERSIONS) && suited.iter().any(|&(is_prelude, ..)| is_prelude) {
+            suited.retain(|&mut (is_prelude, distance, _)| is_prelude || distance != usize::MAX);
+        }
         suited.sort_by_key(|&(is_prelude, distance, _)| (is_prelude, distance));
         let (own, is_partial) = match found {
             Ty::Named(named) => (named.hits, named.is_partial),
