@@ -4,7 +4,7 @@ use aracne_model::Skip;
 
 use super::lower::{self, Flavour, Template};
 use super::markup::{self, Framework};
-use super::{JAVASCRIPT_GRAMMAR, TSX_GRAMMAR, TYPESCRIPT_GRAMMAR};
+use super::{JAVASCRIPT_GRAMMAR, TSX_GRAMMAR, TYPESCRIPT_GRAMMAR, recovery};
 use crate::common::{Builder, Tree};
 
 pub(super) fn read(b: &mut Builder<'_>, framework: Framework) -> Result<(), Skip> {
@@ -22,6 +22,9 @@ pub(super) fn read(b: &mut Builder<'_>, framework: Framework) -> Result<(), Skip
         (true, false) => (&TYPESCRIPT_GRAMMAR, Flavour::TypeScript),
         (true, true) => (&TSX_GRAMMAR, Flavour::TypeScript),
     };
+    if !markup.is_typed {
+        recovery::disguise_attributes(&mut text);
+    }
     let tree = Tree::parse(grammar, &text)?;
     b.syntax_errors(tree.error_positions());
     lower::script(b, tree.root(), flavour, Some(Template { markup: &markup, framework, grammar }));

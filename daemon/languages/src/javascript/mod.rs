@@ -40,7 +40,7 @@ const FAMILY: Profile = Profile {
     ..Profile::BASIC
 };
 
-static JAVASCRIPT: Script = Script(&FAMILY);
+static JAVASCRIPT: Script = Script(&Profile { traits: FAMILY.traits.union(Traits::UNTYPED), ..FAMILY });
 // Hosts and test runners add globals that no file declares, so free names are never judged.
 static TYPESCRIPT: Script =
     Script(&Profile { checks: Checks::all().difference(Checks::FREE_NAMES), ..FAMILY });

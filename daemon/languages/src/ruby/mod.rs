@@ -31,7 +31,7 @@ const HOOKS: &str = "append_features call coerce const_missing deconstruct decon
 static PROFILE: Profile = Profile {
     family: "ruby",
     separator: "::",
-    traits: Traits::OPEN_CLASSES.union(Traits::CLASSES).union(Traits::FLOW_TYPES),
+    traits: Traits::OPEN_CLASSES.union(Traits::CLASSES).union(Traits::FLOW_TYPES).union(Traits::UNTYPED),
     checks: Checks::MODULE_MEMBERS.union(Checks::ARGUMENTS),
     constructor: Some(Name::constant(methods::CONSTRUCTOR)),
     top_type: Some(Name::constant("Object")),

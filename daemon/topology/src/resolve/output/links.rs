@@ -240,13 +240,18 @@ impl<'a> Writer<'a> {
         let Some(role) = self.role_of_call(name, meaning, callee) else {
             return self.count_call(id, name, meaning, callee);
         };
+        let mut runs =
+            callee.alternatives().filter(|one| one.is_known()).map(|one| one.first_hit().map(|hit| hit.decl));
+        let first = runs.next();
+        let is_guess = self.resolver.has(Traits::UNTYPED) && runs.any(|other| Some(other) != first);
         for (index, one) in callee.alternatives().enumerate() {
             let Ty::Named(named) = one else { continue };
-            let role = if role == Role::Mention || (index == 0 && !self.resolver.is_uncertain(named)) {
-                role
-            } else {
-                Role::PossibleCall
-            };
+            let role =
+                if role == Role::Mention || (index == 0 && !is_guess && !self.resolver.is_uncertain(named)) {
+                    role
+                } else {
+                    Role::PossibleCall
+                };
             for target in named.hits.iter().copied().filter_map(Resolver::runs) {
                 self.link(name, role, target);
             }
