@@ -30,7 +30,7 @@ pub static READERS: &[Reader] = &[
     },
     Reader {
         dialect: dialect("sql"),
-        accepts: |path| paths::extension(path) == "sql",
+        accepts: |path| paths::extension(path).eq_ignore_ascii_case("sql"),
         format: Format::Manifest(sql::read),
     },
     Reader {

@@ -10,8 +10,9 @@ const SCHEMAS: [&[&str]; 2] = [&["components", "schemas"], &["definitions"]];
 
 /// By its path alone, so that a repository's other YAML and JSON are not even read.
 pub fn may_be_at(path: &str) -> bool {
-    let is_yaml = matches!(paths::extension(path), "yaml" | "yml");
-    if !is_yaml && paths::extension(path) != "json" {
+    let is = |extension| paths::extension(path).eq_ignore_ascii_case(extension);
+    let is_yaml = is("yaml") || is("yml");
+    if !is_yaml && !is("json") {
         return false;
     }
     let path = path.to_ascii_lowercase();

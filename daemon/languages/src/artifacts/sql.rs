@@ -35,6 +35,9 @@ const STATEMENTS: [(&str, &str); 10] = [
     ("truncate", "table"),
 ];
 
+/// It comes with text that is pasted from a web page, and some databases take it for a space.
+const NO_BREAK_SPACE: &[u8] = "\u{A0}".as_bytes();
+
 /// A word, a name without its quotes, or one sign.
 type Token<'s> = &'s [u8];
 
@@ -54,9 +57,12 @@ fn tokens(text: &[u8]) -> Vec<Token<'_>> {
             [b'\'', ..] => until("'"),
             // An escape in the string of some code.
             [b'\\', _, ..] => 2,
+            _ if rest.starts_with(NO_BREAK_SPACE) => NO_BREAK_SPACE.len(),
             _ if first.is_ascii_whitespace() || b"\"`[]".contains(&first) => 1,
             _ => {
-                tokens.push(&rest[..first_word(rest).len().max(1)]);
+                let word = first_word(rest);
+                let length = word.windows(2).position(|pair| pair == NO_BREAK_SPACE).unwrap_or(word.len());
+                tokens.push(&rest[..length.max(1)]);
                 tokens[tokens.len() - 1].len()
             }
         };
