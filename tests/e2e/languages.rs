@@ -138,3 +138,16 @@ fn grep_knows_the_file_types_of_ripgrep() {
     let repo = Repo::with([("a.rb", "# tea\n"), ("Gemfile", "# tea\n"), ("a.php", "tea\n")]);
     repo.run("grep -l tea --type ruby").prints("Gemfile\na.rb\n");
 }
+
+#[test]
+fn what_dotnet_sbt_and_gradle_generate_is_left_out_once_their_manifests_are_there() {
+    let repo = Repo::with([
+        ("net/obj/Debug/Made.cs", "class MadeByDotnet {}\n"),
+        ("sbt/target/src_managed/Made.scala", "class MadeBySbt\n"),
+        ("app/build/generated/Made.kt", "class MadeByGradle\n"),
+        ("obj/Mesh.cs", "class Mesh {}\n"),
+    ]);
+    repo.run("resource list").shows("MadeByDotnet").shows("MadeBySbt").shows("MadeByGradle");
+    repo.write("net/Shop.csproj", "<Project/>\n").write("sbt/build.sbt", "").write("app/build.gradle", "");
+    repo.run("resource list").shows("Mesh").omits("MadeBy");
+}

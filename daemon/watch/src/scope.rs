@@ -9,17 +9,34 @@ const FOREIGN_FOLDERS: [&str; 4] = ["node_modules", "vendor", "__pycache__", "ve
 /// A folder that a build tool fills. Elsewhere the same name is an ordinary package.
 struct BuildOutput {
     folders: &'static [&'static str],
+    /// Names of manifests. One that starts with a dot is the end of a name.
     beside: &'static [&'static str],
-    /// The end of the names left out. Scripts in a Java project's `bin/` are written by people.
-    suffix: &'static str,
+    /// The ends of the names left out. Scripts in a Java project's `bin/` are written by people.
+    suffixes: &'static [&'static str],
 }
 
-const BUILD_OUTPUTS: [BuildOutput; 2] = [
-    BuildOutput { folders: &["target"], beside: &["Cargo.toml", "pom.xml"], suffix: "" },
+impl BuildOutput {
+    fn is_manifest(&self, name: &str) -> bool {
+        self.beside.iter().any(|&it| name == it || it.starts_with('.') && name.ends_with(it))
+    }
+
+    fn has_manifest_in(&self, folder: &str, listing: &Listing) -> bool {
+        self.beside.iter().any(|manifest| match manifest.starts_with('.') {
+            true => {
+                listing.under(folder).any(|(it, _)| it.ends_with(manifest) && path::split(it).0 == folder)
+            }
+            false => listing.get(&path::join(folder, manifest)).is_some(),
+        })
+    }
+}
+
+const BUILD_OUTPUTS: [BuildOutput; 3] = [
+    BuildOutput { folders: &["target"], beside: &["Cargo.toml", "pom.xml", "build.sbt"], suffixes: &[""] },
+    BuildOutput { folders: &["obj", "bin"], beside: &[".csproj"], suffixes: &[".cs"] },
     BuildOutput {
         folders: &["build", "out", "bin"],
         beside: &["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"],
-        suffix: ".java",
+        suffixes: &[".java", ".kt"],
     },
 ];
 
@@ -44,7 +61,7 @@ impl Scope {
         let (folder, name) = path::split(path);
         BUILD_OUTPUTS
             .iter()
-            .filter(move |output| output.beside.contains(&name))
+            .filter(move |output| output.is_manifest(name))
             .flat_map(move |output| output.folders.iter().map(move |name| path::join(folder, name)))
     }
 }
@@ -59,8 +76,8 @@ fn is_in_foreign_folder(file: &str, listing: &Listing) -> bool {
         let (parent, name) = path::split(&file[..end]);
         let is_output = |output: &BuildOutput| {
             output.folders.contains(&name)
-                && file.ends_with(output.suffix)
-                && output.beside.iter().any(|manifest| listing.get(&path::join(parent, manifest)).is_some())
+                && output.suffixes.iter().any(|suffix| file.ends_with(suffix))
+                && output.has_manifest_in(parent, listing)
         };
         name.starts_with('.') || FOREIGN_FOLDERS.contains(&name) || BUILD_OUTPUTS.iter().any(is_output)
     })
