@@ -67,6 +67,20 @@ fn each_indexer_settles_what_only_a_compiler_can() {
 }
 
 #[test]
+fn an_index_that_blurs_a_getter_with_its_setter_or_a_method_with_a_builtin_changes_neither_call() {
+    let repo = kitchen("python", ".");
+    let called = || {
+        let records: Vec<Value> =
+            repo.export().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let calls = records.into_iter().filter(|it| it["kind"] == "calls" && it["from"] == "cook.wind");
+        calls.map(|it| it["to"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(called(), ["tools.Timer.minutes", "tools.Timer.set"]);
+    repo.run("scan --scip index.scip").shows("3 files");
+    assert_eq!(called(), ["tools.Timer.minutes", "tools.Timer.set"]);
+}
+
+#[test]
 fn an_answer_outlives_a_restart_and_edits_elsewhere_but_not_its_own_file() {
     let repo = kitchen("typescript", ".");
     repo.run("scan --scip index.scip").shows("index.scip: 3 files");
