@@ -19,7 +19,8 @@ use crate::service::Service;
 pub struct Search {
     /// Plain English, such as `where is the CSRF token checked`, or a name
     query: String,
-    /// Only these kinds: function, method, struct, interface, named_type, variable, file
+    /// Only these kinds: function, method, struct, interface, named_type, variable, file, env_var,
+    /// config_key, table, index, api_endpoint, api_schema
     #[serde(default, deserialize_with = "one_or_many")]
     kind: Vec<String>,
     /// Only in these files and folders
