@@ -9,8 +9,9 @@ use protox::prost_reflect::prost::Message;
 /// Messages that `--json` prints field for field.
 const ALSO_JSON: &[&str] =
     &["Change", "Changes", "Counts", "Daemon", "FileProblem", "SearchStatus", "Tool", "Warning"];
-/// Messages that are also lines of a memory export.
-const STORED: &[&str] = &["Artifact", "Insight", "Journey", "JourneyUpdate", "Memory", "MemoryLink"];
+/// Messages that are also lines of a memory export, or steps of a plan.
+const STORED: &[&str] =
+    &["Artifact", "Insight", "Journey", "JourneyUpdate", "Memory", "MemoryLink", "RefactorStep"];
 /// The messages of `memory.proto` from this one on are answers, which `--json` prints field for field.
 const FIRST_MEMORY_ANSWER: &str = "MemorySaved";
 

@@ -51,6 +51,7 @@ services! {
     builds: builds_client::BuildsClient,
     gates: gates_client::GatesClient,
     editor: editor_client::EditorClient,
+    refactoring: refactoring_client::RefactoringClient,
     precise: precise_client::PreciseClient,
     memories: memories_client::MemoriesClient,
     search: search_client::SearchClient,

@@ -19,11 +19,15 @@ const MAX_INPUT_BYTES: u64 = 63 << 20;
 
 const EDIT_KEYS: &[&str] = &["file_path", "old_string", "new_string", "replace_all"];
 
+const DECLARATION_KEYS: &[&str] = &["id", "replace", "insert_before", "insert_after", "delete"];
+
 const EDIT_HELP: &str = r#"Reads JSON from stdin. old_string must occur exactly once, unless replace_all is true.
+Or give a declaration's id with replace, insert_before, insert_after or delete; new text is indented to fit.
 A batch applies in order, and writes nothing unless every edit matches.
 
 Examples:
   echo '{"file_path": "a.py", "old_string": "n = 1", "new_string": "n = 2"}' | arac edit
+  echo '{"id": "Cart.clear", "delete": true}' | arac edit
   arac edit <<'EOF'
   {"edits": [
     {"file_path": "a.py", "old_string": "total", "new_string": "sum_up", "replace_all": true},
@@ -68,7 +72,7 @@ impl Write {
 
 const UNDO_EXAMPLES: &str = "\
 Examples:
-  arac undo           Take back the latest edit or write; repeat to go further back
+  arac undo           Take back the latest edit, write or refactoring; repeat to go further back
   arac undo --list    What can be taken back, latest first";
 
 #[derive(Args)]
@@ -91,11 +95,11 @@ impl Undo {
     }
 }
 
-fn request_id() -> String {
+pub(super) fn request_id() -> String {
     format!("{:016x}", RandomState::new().hash_one(std::process::id()))
 }
 
-fn refuse(reason: String) -> Error {
+pub(super) fn refuse(reason: String) -> Error {
     Error::Failed(format!("nothing was written: {reason}"))
 }
 
@@ -103,20 +107,26 @@ fn input(command: &str) -> Result<Value> {
     if io::stdin().is_terminal() {
         return Err(Error::Failed(format!("expected JSON on stdin; see `arac help {command}`")));
     }
+    let not_object = || refuse(format!("stdin is not a JSON object; see `arac help {command}`"));
+    Some(read_json(io::stdin(), "stdin")?).filter(Value::is_object).ok_or_else(not_object)
+}
+
+pub(super) fn read_json(source: impl Read, name: &str) -> Result<Value> {
     let mut bytes = Vec::new();
-    io::stdin().take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes).map_err(Error::cannot("read stdin"))?;
+    source
+        .take(MAX_INPUT_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(Error::cannot(format!("read {name}")))?;
     if bytes.len() as u64 > MAX_INPUT_BYTES {
-        return Err(refuse(format!("stdin is larger than {} MiB", MAX_INPUT_BYTES >> 20)));
+        return Err(refuse(format!("{name} is larger than {} MiB", MAX_INPUT_BYTES >> 20)));
     }
-    let text = str::from_utf8(&bytes).map_err(|_| refuse("stdin is not UTF-8".to_owned()))?;
-    match serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')) {
-        Ok(value) if value.is_object() => Ok(value),
-        Ok(_) => Err(refuse(format!("stdin is not a JSON object; see `arac help {command}`"))),
-        Err(error) if text.lines().nth(error.line().saturating_sub(1)).is_some_and(is_comment) => {
-            Err(refuse(format!("stdin is not JSON: line {} is a comment", error.line())))
+    let text = str::from_utf8(&bytes).map_err(|_| refuse(format!("{name} is not UTF-8")))?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        match text.lines().nth(error.line().saturating_sub(1)).is_some_and(is_comment) {
+            true => refuse(format!("{name} is not JSON: line {} is a comment", error.line())),
+            false => refuse(format!("{name} is not JSON: {error}")),
         }
-        Err(error) => Err(refuse(format!("stdin is not JSON: {error}"))),
-    }
+    })
 }
 
 fn is_comment(line: &str) -> bool {
@@ -140,18 +150,39 @@ fn edits(input: &Value) -> std::result::Result<Vec<StringEdit>, String> {
 
 /// A batch's own `file_path` serves the edits that have none.
 fn edit(edit: &Value, batch: &Value) -> std::result::Result<StringEdit, String> {
+    if edit.get("id").is_some() {
+        return declaration_edit(edit);
+    }
     only_keys(edit, EDIT_KEYS)?;
     let file_path = text(if edit.get("file_path").is_some() { edit } else { batch }, "file_path")?;
     let in_file = |why: String| format!("{file_path}: {why}");
     Ok(StringEdit {
         old_string: text(edit, "old_string").map_err(in_file)?,
         new_string: text(edit, "new_string").map_err(in_file)?,
-        replace_all: match &edit["replace_all"] {
-            Value::Null => false,
-            flag => flag.as_bool().ok_or_else(|| in_file("replace_all must be true or false".to_owned()))?,
-        },
+        replace_all: flag(edit, "replace_all").map_err(in_file)?,
         file_path,
+        ..StringEdit::default()
     })
+}
+
+fn declaration_edit(edit: &Value) -> std::result::Result<StringEdit, String> {
+    only_keys(edit, DECLARATION_KEYS)?;
+    let optional = |key| (!edit[key].is_null()).then(|| text(edit, key)).transpose();
+    Ok(StringEdit {
+        id: Some(text(edit, "id")?).filter(|it| !it.is_empty()).ok_or("id is empty")?,
+        replace: optional("replace")?,
+        insert_before: optional("insert_before")?,
+        insert_after: optional("insert_after")?,
+        delete: flag(edit, "delete")?,
+        ..StringEdit::default()
+    })
+}
+
+fn flag(object: &Value, key: &str) -> std::result::Result<bool, String> {
+    match &object[key] {
+        Value::Null => Ok(false),
+        flag => flag.as_bool().ok_or_else(|| format!("{key} must be true or false")),
+    }
 }
 
 /// An `append` or a `dry_run` that was passed over would have a file overwritten.

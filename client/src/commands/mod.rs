@@ -16,6 +16,7 @@ mod init;
 mod lsp;
 mod memory;
 pub mod read;
+mod refactor;
 mod resources;
 mod search;
 mod serve;
@@ -63,11 +64,13 @@ pub enum Command {
     Cycles(analysis::Cycles),
     /// List what is wrong or suspect, gravest first
     Findings(analysis::Findings),
-    /// Replace strings in files, all or none, and show what that breaks
+    /// Replace strings or declarations in files, all or none, and show what that breaks
     Edit(edit::Edit),
     /// Create or overwrite a file, and show what that breaks
     Write(edit::Write),
-    /// Take back the latest edit or write
+    /// Rename, reshape, move, extract or inline, with every use
+    Refactor(refactor::Refactor),
+    /// Take back the latest edit, write or refactoring
     Undo(edit::Undo),
     /// List the code that no longer fits what it refers to
     #[command(subcommand)]
@@ -164,6 +167,7 @@ impl Command {
             Command::Search(it) => it.run(session()?).await,
             Command::Edit(it) => it.run(session()?).await,
             Command::Write(it) => it.run(session()?).await,
+            Command::Refactor(it) => it.run(session()?).await,
             Command::Undo(it) => it.run(session()?).await,
             Command::Warnings(it) => it.run(session()?).await,
             Command::Verify(it) => it.run(session()?).await,

@@ -25,6 +25,10 @@ impl Drift {
         Drift(capture_diff_slices_deadline(Algorithm::Patience, &saved, &buffer, deadline))
     }
 
+    pub fn is_none(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// `None` if the line is new or edited.
     pub fn saved_line(&self, line: usize) -> Option<usize> {
         if self.0.is_empty() {

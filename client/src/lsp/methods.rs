@@ -4,13 +4,14 @@ use aracne_proto::v1::*;
 use serde_json::{Value, json};
 use tonic::{Code, Response};
 
-use super::shapes;
 use super::workspace::{ENCODINGS, Workspace};
+use super::{frames, shapes};
 use crate::bridge::rpc::Fault;
 use crate::error::Error;
 use crate::session::channel::Client;
 
 const REQUEST_FAILED: i32 = -32803;
+const SITES_SHOWN: usize = 10;
 /// The protocol's `TextDocumentSyncKind.Full`.
 const WHOLE_TEXT: u8 = 1;
 
@@ -32,6 +33,10 @@ pub fn capabilities(workspace: &Workspace) -> Value {
         "documentSymbolProvider": true,
         "workspaceSymbolProvider": true,
         "callHierarchyProvider": true,
+        "renameProvider": match workspace.capabilities["textDocument"]["rename"]["prepareSupport"].as_bool() {
+            Some(true) => json!({ "prepareProvider": true }),
+            _ => json!(true),
+        },
     })
 }
 
@@ -45,6 +50,8 @@ pub async fn answer(workspace: &Workspace, method: &str, params: &Value) -> Resu
         "textDocument/prepareCallHierarchy" => call_items(workspace, params).await,
         "callHierarchy/incomingCalls" => calls(workspace, params, false).await,
         "callHierarchy/outgoingCalls" => calls(workspace, params, true).await,
+        "textDocument/prepareRename" => prepare_rename(workspace, params).await,
+        "textDocument/rename" => rename(workspace, params).await,
         _ => return Err(Fault::unknown_method(method)),
     };
     outcome.or_else(|unanswered| match unanswered {
@@ -125,6 +132,42 @@ async fn calls(workspace: &Workspace, params: &Value, outgoing: bool) -> Outcome
         Some(json!({ end: item, "fromRanges": sites }))
     });
     Ok(calls.collect())
+}
+
+async fn prepare_rename(workspace: &Workspace, params: &Value) -> Outcome {
+    let (path, reply) = symbol_at(workspace, params).await?;
+    let range = reply
+        .name_range
+        .filter(|_| reply.meanings.iter().any(|it| !it.possible))
+        .ok_or(Unanswered::Unknown)?;
+    Ok(workspace.positions().range(&path, Some(range)))
+}
+
+async fn rename(workspace: &Workspace, params: &Value) -> Outcome {
+    let failed = |why: String| Unanswered::Fault(Fault::new(REQUEST_FAILED, why));
+    // An unsaved line may hold a use that the daemon has not seen.
+    if let Some(path) = workspace.unsaved() {
+        return Err(failed(format!("save {path} first: a rename works on the saved files")));
+    }
+    let name = text(&params["newName"], "newName")?;
+    let request =
+        RenameEditsRequest { target: Some(target(workspace, params)?), unit: workspace.unit.into(), name };
+    let answer =
+        workspace.link.ask(async |daemon| daemon.refactoring().rename_edits(request.clone()).await).await;
+    let reply = answer.and_then(|it| Ok(it?)).map_err(|error| failed(error.to_string()))?;
+    let edit = shapes::workspace_edit(workspace, &reply.files).map_err(failed)?;
+    let doubtful = reply
+        .leftovers
+        .iter()
+        .filter(|it| it.kind == "possible")
+        .map(|it| format!("{}:{}", it.path, it.line));
+    let doubtful: Vec<String> = doubtful.collect();
+    if !doubtful.is_empty() {
+        let (count, first) = (doubtful.len(), doubtful[..doubtful.len().min(SITES_SHOWN)].join(", "));
+        frames::warn(Error::Failed(format!("{count} use(s) may mean it, and were not renamed: {first}")))
+            .map_err(|error| failed(error.to_string()))?;
+    }
+    Ok(edit)
 }
 
 /// With the path that was asked about.

@@ -1,9 +1,9 @@
 //! A symbol in each of the protocol's shapes.
 
-use aracne_proto::v1::{SourceSymbol, file_outline_reply, symbol_at_reply::Meaning};
+use aracne_proto::v1::{SourceSymbol, file_outline_reply, rename_edits_reply, symbol_at_reply::Meaning};
 use serde_json::{Value, json};
 
-use super::workspace::Positions;
+use super::workspace::{Positions, Workspace};
 
 /// The protocol's `SymbolKind`.
 fn kind(symbol: &SourceSymbol) -> u8 {
@@ -55,6 +55,33 @@ pub fn call_item(positions: &mut Positions, symbol: &SourceSymbol, possible: boo
     item["uri"] = positions.location(&symbol.path, None)["uri"].take();
     item["data"] = json!({ "id": symbol.id });
     item
+}
+
+/// A `WorkspaceEdit`, in the older form unless a file is renamed.
+pub fn workspace_edit(workspace: &Workspace, files: &[rename_edits_reply::File]) -> Result<Value, String> {
+    let mut positions = workspace.positions();
+    let edited = files.iter().map(|file| {
+        let edits = file
+            .edits
+            .iter()
+            .map(|it| json!({ "range": positions.range(&file.path, it.range), "newText": it.text }));
+        (workspace.uri_of(&file.path), edits.collect::<Value>())
+    });
+    let renamed: Vec<_> = files.iter().filter(|it| !it.new_path.is_empty()).collect();
+    let Some(first) = renamed.first() else {
+        return Ok(json!({ "changes": edited.collect::<serde_json::Map<_, _>>() }));
+    };
+    let operations = workspace.capabilities["workspace"]["workspaceEdit"]["resourceOperations"].as_array();
+    if !operations.is_some_and(|all| all.iter().any(|it| it == "rename")) {
+        return Err(format!(
+            "{} must be renamed too, which this editor cannot do; use `arac refactor rename`",
+            first.path
+        ));
+    }
+    let edits =
+        edited.map(|(uri, edits)| json!({ "textDocument": { "uri": uri, "version": null }, "edits": edits }));
+    let moves = renamed.iter().map(|it| json!({ "kind": "rename", "oldUri": workspace.uri_of(&it.path), "newUri": workspace.uri_of(&it.new_path) }));
+    Ok(json!({ "documentChanges": edits.chain(moves).collect::<Value>() }))
 }
 
 /// A `MarkupContent` with a paragraph or two for each meaning.

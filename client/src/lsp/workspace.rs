@@ -76,6 +76,12 @@ impl Workspace {
         };
     }
 
+    /// The first open buffer that differs from its file.
+    pub fn unsaved(&self) -> Option<String> {
+        let mut positions = self.positions();
+        self.buffers.borrow().keys().filter(|path| !positions.drift(path).is_none()).min().cloned()
+    }
+
     pub fn positions(&self) -> Positions<'_> {
         Positions { workspace: self, drifts: HashMap::new() }
     }

@@ -18,8 +18,7 @@ use aracne_query::{Error, Query};
 use aracne_topology::{Decl, File, FileId};
 use rustc_hash::FxHashMap;
 
-use lines::Lines;
-pub use lines::{Position, Range, Unit};
+pub use lines::{Lines, Position, Range, Unit};
 pub use listing::{find, outline};
 pub use names::Meaning;
 pub use references::Site;

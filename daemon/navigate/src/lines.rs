@@ -28,7 +28,7 @@ pub struct Range {
     pub end: Position,
 }
 
-pub(crate) struct Lines {
+pub struct Lines {
     source: Arc<[u8]>,
     starts: Vec<usize>,
     unit: Unit,

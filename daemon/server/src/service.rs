@@ -20,6 +20,7 @@ use aracne_store::StateStore;
 use aracne_warnings::{Step, Warnings};
 use tonic::Status;
 
+use crate::calls::refactor::Previews;
 use crate::feed::Feed;
 use crate::life::Vitals;
 use crate::plugins::Plugins;
@@ -42,6 +43,7 @@ pub struct Service {
     pub ledger: Arc<Ledger>,
     pub memories: Memories,
     pub plugins: Plugins,
+    pub previews: Previews,
     pub search: Arc<Search>,
     pub vitals: Arc<Vitals>,
 }
@@ -86,6 +88,7 @@ impl Service {
             ledger: Arc::new(Ledger::new(state.clone())),
             memories,
             plugins: Plugins::default(),
+            previews: Previews::default(),
             place,
             indexer,
             state,

@@ -6,17 +6,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use aracne_edit::{Editor, Error, Replacement};
+use aracne_edit::{Editor, Error, Replacement, Transaction};
 use aracne_indexer::View;
 use aracne_proto::v1::{
     Caller, Change, ChangeReply, EditRequest, FileProblem, ListChangesReply, ListChangesRequest, Rendered,
-    UndoRequest, WriteRequest,
+    StringEdit, UndoRequest, WriteRequest,
 };
-use aracne_query::SyntaxErrors;
+use aracne_query::{Query, SyntaxErrors};
+use aracne_refactor::{Addressed, Placing};
 use serde::Serialize;
 
+use super::refactor::parsing;
 use super::warnings::News;
-use super::{Answer, each, stdout, working_folder};
+use super::{Answer, each, query, stdout, working_folder};
 use crate::service::{Failure, Service};
 
 const MAX_EDITS: usize = 10_000;
@@ -29,21 +31,24 @@ pub async fn edit(service: Arc<Service>, request: EditRequest) -> Result<ChangeR
     if !(1..=MAX_EDITS).contains(&count) {
         return Err(Failure::BadRequest(format!("a batch holds 1 to {MAX_EDITS} edits, not {count}")));
     }
-    let folder = working_folder(&caller).to_owned();
-    let change = move |editor: &Editor| {
-        editor.change("edit", &request_id, |transaction| {
-            edits.iter().enumerate().try_for_each(|(index, edit)| {
-                let replacement =
-                    Replacement { old: &edit.old_string, new: &edit.new_string, all: edit.replace_all };
-                let label =
-                    if count == 1 { String::new() } else { format!("edit {} of {count}: ", index + 1) };
-                let applied =
-                    locate(&folder, &edit.file_path).and_then(|path| replacement.apply(transaction, &path));
-                applied.map_err(|why| {
-                    Error::Refused(format!("nothing was written: {label}{}: {why}", edit.file_path))
+    let asker = caller.clone();
+    let change = move |editor: &Editor, view: &View| {
+        let apply = || {
+            editor.change("edit", &request_id, |transaction| {
+                edits.iter().enumerate().try_for_each(|(index, edit)| {
+                    let label =
+                        if count == 1 { String::new() } else { format!("edit {} of {count}: ", index + 1) };
+                    let (subject, applied) = match &*edit.id {
+                        "" => (&*edit.file_path, edit_string(transaction, working_folder(&asker), edit)),
+                        id => (id, edit_declaration(transaction, &query(view, &asker), edit)),
+                    };
+                    applied.map_err(|why| {
+                        Error::Refused(format!("nothing was written: {label}{subject}: {why}"))
+                    })
                 })
             })
-        })
+        };
+        Ok(if edits.iter().all(|it| it.id.is_empty()) { apply() } else { parsing(apply)? }?)
     };
     let summary = move |change: &Change| match count {
         1 => "edit succeeded".to_owned(),
@@ -55,11 +60,11 @@ pub async fn edit(service: Arc<Service>, request: EditRequest) -> Result<ChangeR
 pub async fn write(service: Arc<Service>, request: WriteRequest) -> Result<ChangeReply, Failure> {
     let WriteRequest { caller, file_path, content, request_id } = request;
     let folder = working_folder(&caller).to_owned();
-    let change = move |editor: &Editor| {
-        editor.change("write", &request_id, |transaction| {
+    let change = move |editor: &Editor, _: &View| {
+        Ok(editor.change("write", &request_id, |transaction| {
             let written = locate(&folder, &file_path).and_then(|path| transaction.set(&path, Some(content)));
             written.map_err(|why| Error::Refused(format!("nothing was written: {file_path}: {why}")))
-        })
+        })?)
     };
     run(service, caller, change, |_| "write succeeded".to_owned()).await
 }
@@ -67,7 +72,46 @@ pub async fn write(service: Arc<Service>, request: WriteRequest) -> Result<Chang
 pub async fn undo(service: Arc<Service>, request: UndoRequest) -> Result<ChangeReply, Failure> {
     let UndoRequest { caller, request_id } = request;
     let summary = |change: &Change| format!("undid {} of {}", change.command, paths(change));
-    run(service, caller, move |editor| editor.undo(&request_id), summary).await
+    run(service, caller, move |editor, _| Ok(editor.undo(&request_id)?), summary).await
+}
+
+fn placings(edit: &StringEdit) -> Vec<Placing<'_>> {
+    let StringEdit { replace, insert_before, insert_after, delete, .. } = edit;
+    let all = [
+        replace.as_deref().map(Placing::Replace),
+        insert_before.as_deref().map(Placing::Before),
+        insert_after.as_deref().map(Placing::After),
+        delete.then_some(Placing::Delete),
+    ];
+    all.into_iter().flatten().collect()
+}
+
+fn edit_string(transaction: &mut Transaction, folder: &Path, edit: &StringEdit) -> Result<(), Error> {
+    if !placings(edit).is_empty() {
+        return Err(Error::Refused("replace, insert_before, insert_after and delete need an id".to_owned()));
+    }
+    let replacement = Replacement { old: &edit.old_string, new: &edit.new_string, all: edit.replace_all };
+    replacement.apply(transaction, &locate(folder, &edit.file_path)?)
+}
+
+fn edit_declaration(
+    transaction: &mut Transaction,
+    query: &Query<'_>,
+    edit: &StringEdit,
+) -> Result<(), Error> {
+    let is_mixed = edit.replace_all
+        || [&edit.file_path, &edit.old_string, &edit.new_string].iter().any(|it| !it.is_empty());
+    let (&[placing], false) = (&placings(edit)[..], is_mixed) else {
+        return Err(Error::Refused(
+            "an id takes exactly one of replace, insert_before, insert_after and delete, and nothing else"
+                .to_owned(),
+        ));
+    };
+    let refused = |why: aracne_query::Error| Error::Refused(why.to_string());
+    let declaration = Addressed::find(query, &edit.id).map_err(refused)?;
+    let path = Path::new(&declaration.path);
+    let edited = declaration.edited(transaction.read(path)?.unwrap_or_default(), placing).map_err(refused)?;
+    transaction.set(path, Some(edited))
 }
 
 fn locate(folder: &Path, path: &str) -> Result<PathBuf, Error> {
@@ -81,7 +125,7 @@ fn locate(folder: &Path, path: &str) -> Result<PathBuf, Error> {
 }
 
 #[derive(Serialize)]
-struct Outcome {
+pub struct Outcome {
     #[serde(flatten)]
     change: Change,
     #[serde(flatten)]
@@ -95,28 +139,39 @@ struct Outcome {
 async fn run(
     service: Arc<Service>,
     caller: Option<Caller>,
-    change: impl FnOnce(&Editor) -> Result<aracne_edit::Change, Error> + Send + 'static,
-    summary: impl FnOnce(&Change) -> String,
+    change: impl FnOnce(&Editor, &View) -> Result<aracne_edit::Change, Failure> + Send + 'static,
+    summary: impl FnOnce(&Change) -> String + Send + 'static,
 ) -> Result<ChangeReply, Failure> {
-    let (before, change) = service
-        .clone()
-        .blocking(|service| {
-            // The graph must have seen the files as they were. A bad config is no obstacle: this may mend it.
-            let before = service.indexer.barrier().unwrap_or_else(|_| service.indexer.latest());
-            Ok((before, typed(change(&service.editor)?)))
-        })
-        .await?;
-    let paths = change.paths.clone();
-    let checked = service.slow(move |service, view| {
-        Ok((News::take(service, view)?, new_syntax_errors(&before, view, &paths)))
+    let outcome = service.blocking(|service| {
+        // The graph must have seen the files as they were. A bad config is no obstacle: this may mend it.
+        let before = service.indexer.barrier().unwrap_or_else(|_| service.indexer.latest());
+        Ok(Outcome::of(service, &before, change(&service.editor, &before)?, summary))
     });
-    let (news, problems) = checked.await.unwrap_or_else(|failure| {
-        let reason = format!("not checked: {}", tonic::Status::from(failure).message());
-        let unchecked =
-            change.paths.iter().map(|path| FileProblem { path: path.clone(), reason: reason.clone() });
-        (News::default(), unchecked.collect())
-    });
-    Ok(Outcome { summary: summary(&change), change, news, problems }.reply_to(&caller))
+    Ok(outcome.await?.reply_to(&caller))
+}
+
+impl Outcome {
+    /// Blocks until the graph has the change.
+    pub fn of(
+        service: &Service,
+        before: &View,
+        change: aracne_edit::Change,
+        summary: impl FnOnce(&Change) -> String,
+    ) -> Outcome {
+        let change = typed(change);
+        let check = |service: &Service, view: &View| {
+            Ok((News::take(service, view)?, new_syntax_errors(before, view, &change.paths)))
+        };
+        let checked =
+            service.indexer.barrier().map_err(Failure::from).and_then(|view| service.answer(view, check));
+        let (news, problems) = checked.unwrap_or_else(|failure| {
+            let reason = format!("not checked: {}", tonic::Status::from(failure).message());
+            let unchecked =
+                change.paths.iter().map(|path| FileProblem { path: path.clone(), reason: reason.clone() });
+            (News::default(), unchecked.collect())
+        });
+        Outcome { summary: summary(&change), change, news, problems }
+    }
 }
 
 fn new_syntax_errors(before: &View, after: &View, paths: &[String]) -> Vec<FileProblem> {
@@ -132,7 +187,7 @@ fn typed(aracne_edit::Change { number, command, time, paths }: aracne_edit::Chan
     Change { number, command, time, paths }
 }
 
-fn paths(Change { paths, .. }: &Change) -> String {
+pub fn paths(Change { paths, .. }: &Change) -> String {
     match paths.len().saturating_sub(PATHS_SHOWN) {
         0 => paths.join(", "),
         more => format!("{} and {more} more", paths[..PATHS_SHOWN].join(", ")),

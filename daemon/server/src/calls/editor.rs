@@ -92,13 +92,16 @@ pub fn warnings(service: &Service, view: &View, request: &FileWarningsRequest) -
     Ok(FileWarningsReply { entries })
 }
 
-fn navigator(view: &View, unit: ColumnUnit) -> Navigator<'_> {
-    let unit = match unit {
+fn navigator(view: &View, columns: ColumnUnit) -> Navigator<'_> {
+    Navigator::new(query(view, &None), unit(columns))
+}
+
+pub fn unit(columns: ColumnUnit) -> Unit {
+    match columns {
         ColumnUnit::Bytes => Unit::Bytes,
         ColumnUnit::Utf16 => Unit::Utf16,
         ColumnUnit::CodePoints => Unit::CodePoints,
-    };
-    Navigator::new(query(view, &None), unit)
+    }
 }
 
 fn spot<'g>(navigator: &mut Navigator<'g>, target: &Option<SymbolTarget>) -> Outcome<Spot<'g>> {
@@ -118,7 +121,7 @@ fn symbol<'g>(navigator: &mut Navigator<'g>, decl: Decl<'g>) -> Outcome<SourceSy
     Ok(SourceSymbol { id, name, kind, container, path, range, name_range, signature, description })
 }
 
-fn range(Range { start, end }: Range) -> TextRange {
+pub fn range(Range { start, end }: Range) -> TextRange {
     let position = |Position { line, column }| Some(TextPosition { line, column });
     TextRange { start: position(start), end: position(end) }
 }

@@ -17,6 +17,7 @@ pub mod memory;
 pub mod precise;
 pub mod progress;
 pub mod read;
+pub mod refactor;
 pub mod resources;
 pub mod scan;
 pub mod search;

@@ -8,6 +8,7 @@ mod editor;
 mod gates;
 mod memory;
 mod precise;
+mod refactor;
 mod routes;
 mod search;
 mod standard;

@@ -27,6 +27,7 @@ pub async fn route(service: Arc<Service>, request: Request<Incoming>) -> Result<
         aracne_server::AracneServer,
         builds_server::BuildsServer,
         gates_server::GatesServer,
+        refactoring_server::RefactoringServer,
         precise_server::PreciseServer,
         memories_server::MemoriesServer,
         search_server::SearchServer,

@@ -42,8 +42,8 @@ impl Tool for WarningsList {
     }
 }
 
-/// Replace a string in a file, and hear which callers that breaks. Give `file_path`, `old_string` and
-/// `new_string`, or a batch as `edits`, which writes nothing unless every edit matches.
+/// Change a file, and hear which callers that breaks. Give `file_path`, `old_string` and `new_string`;
+/// or a declaration's `id` and what to do there; or a batch as `edits`, which is all or nothing.
 #[derive(Deserialize, JsonSchema)]
 pub struct Edit {
     /// From the repository's root. In a batch, for the edits that name no file
@@ -55,18 +55,34 @@ pub struct Edit {
     /// Replace every occurrence
     #[serde(default)]
     replace_all: bool,
-    /// Applied in order. Each has the four parameters above
+    /// A declaration, in place of the four above. Takes one of the next four
+    id: Option<String>,
+    /// Its new text, which is indented to fit
+    replace: Option<String>,
+    /// Text to put above it
+    insert_before: Option<String>,
+    /// Text to put below it
+    insert_after: Option<String>,
+    /// Delete it, with its comment
     #[serde(default)]
-    edits: Vec<BatchedEdit>,
+    delete: bool,
+    /// Applied in order. Each has the parameters above
+    #[serde(default)]
+    edits: Vec<OneEdit>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct BatchedEdit {
+struct OneEdit {
     file_path: Option<String>,
-    old_string: String,
-    new_string: String,
+    old_string: Option<String>,
+    new_string: Option<String>,
     replace_all: Option<bool>,
+    id: Option<String>,
+    replace: Option<String>,
+    insert_before: Option<String>,
+    insert_after: Option<String>,
+    delete: Option<bool>,
 }
 
 impl Tool for Edit {
@@ -75,22 +91,55 @@ impl Tool for Edit {
     const EFFECT: Effect = Effect::Changes;
 
     async fn run(self, service: Arc<Service>, caller: Option<Caller>) -> Result<Option<Rendered>> {
-        let Edit { file_path, old_string, new_string, replace_all, edits } = self;
-        let batch = match (old_string, new_string) {
-            (Some(old_string), Some(new_string)) if edits.is_empty() => {
-                vec![BatchedEdit { file_path: None, old_string, new_string, replace_all: Some(replace_all) }]
-            }
-            (None, None) if !edits.is_empty() => edits,
-            _ => {
-                let why = "nothing was written: give either old_string and new_string, or edits";
-                return Err(Status::invalid_argument(why));
-            }
+        let Edit {
+            file_path,
+            old_string,
+            new_string,
+            replace_all,
+            id,
+            replace,
+            insert_before,
+            insert_after,
+            delete,
+            edits,
+        } = self;
+        let is_single = delete
+            || [&old_string, &new_string, &id, &replace, &insert_before, &insert_after]
+                .iter()
+                .any(|it| it.is_some());
+        let (replace_all, delete) = (Some(replace_all), Some(delete));
+        let only = OneEdit {
+            file_path: file_path.clone(),
+            old_string,
+            new_string,
+            replace_all,
+            id,
+            replace,
+            insert_before,
+            insert_after,
+            delete,
         };
+        let is_whole = |it: &OneEdit| it.id.is_some() || it.old_string.is_some() && it.new_string.is_some();
+        let is_ambiguous = is_single != edits.is_empty();
+        let batch = if is_single { vec![only] } else { edits };
+        if is_ambiguous || !batch.iter().all(is_whole) {
+            return Err(Status::invalid_argument(
+                "nothing was written: give either old_string and new_string, or id, or edits",
+            ));
+        }
         let edits = batch.into_iter().map(|it| StringEdit {
-            file_path: it.file_path.or_else(|| file_path.clone()).unwrap_or_default(),
-            old_string: it.old_string,
-            new_string: it.new_string,
+            file_path: it
+                .file_path
+                .or_else(|| file_path.clone().filter(|_| it.id.is_none()))
+                .unwrap_or_default(),
+            old_string: it.old_string.unwrap_or_default(),
+            new_string: it.new_string.unwrap_or_default(),
             replace_all: it.replace_all.unwrap_or_default(),
+            id: it.id.unwrap_or_default(),
+            replace: it.replace,
+            insert_before: it.insert_before,
+            insert_after: it.insert_after,
+            delete: it.delete.unwrap_or_default(),
         });
         let request = EditRequest { caller, edits: edits.collect(), ..Default::default() };
         Ok(service.edit(Request::new(request)).await?.into_inner().rendered)

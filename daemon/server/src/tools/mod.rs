@@ -13,6 +13,7 @@ mod gates;
 mod memory;
 mod profile;
 mod reading;
+mod refactoring;
 mod reference;
 mod schema;
 mod search;
@@ -40,6 +41,7 @@ static TOOLS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         define::<reading::Grep>(),
         define::<editing::Edit>(),
         define::<editing::Write>(),
+        define::<refactoring::Refactor>(),
         define::<search::Search>(),
         define::<analysis::Outline>(),
         define::<analysis::Refs>(),
