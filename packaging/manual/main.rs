@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 
-use clap::Parser;
+use clap::{Command, Parser};
 use clap_complete::Shell;
 
 const COMPLETIONS: [(Shell, &str, &str); 5] = [
@@ -31,7 +31,17 @@ fn main() -> io::Result<()> {
     let grammar = aracne_client::grammar().mut_subcommand("viz", |viz| viz.hide(basic));
     for (shell, place, name) in COMPLETIONS {
         let mut file = File::create(folder(place)?.join(name))?;
-        clap_complete::generate(shell, &mut grammar.clone(), "arac", &mut file);
+        clap_complete::generate(shell, &mut without_hidden(&grammar), "arac", &mut file);
     }
     clap_mangen::generate_to(grammar, folder("man/man1")?)
+}
+
+/// Completions offer hidden commands too, and clap cannot take one away.
+fn without_hidden(grammar: &Command) -> Command {
+    let shown = grammar.get_subcommands().filter(|command| !command.is_hide_set());
+    Command::new("arac")
+        .version(env!("CARGO_PKG_VERSION"))
+        .disable_version_flag(true)
+        .args(grammar.get_arguments())
+        .subcommands(shown)
 }

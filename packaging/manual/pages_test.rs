@@ -16,5 +16,8 @@ fn every_command_has_a_page_with_its_flags_and_basic_has_none_for_the_map() {
         assert!(page("read").unwrap().contains(r"\-\-full"));
         assert!(page("daemon-logs").unwrap().contains(r"\-\-json"));
         assert_eq!(page("viz-serve").is_ok(), !basic);
+        let completions = fs::read_to_string(share.path().join("bash-completion/completions/arac")).unwrap();
+        assert!(completions.contains("--version") && completions.contains("--full"));
+        assert_eq!(completions.contains("viz"), !basic);
     }
 }

@@ -32,6 +32,7 @@ mod precise;
 mod random_edits;
 mod read;
 mod read_context;
+mod refactor;
 mod search;
 mod setup;
 mod shell;

@@ -31,5 +31,6 @@ pub(crate) fn watch_options(config: &Config) -> WatchOptions {
         Watcher::Notify => Backend::Notify,
         Watcher::Poll => Backend::Poll,
     };
-    WatchOptions { backend, max_watches: Some(config.daemon.max_watches).filter(|&most| most > 0) }
+    let max_watches = Some(config.daemon.max_watches).filter(|&most| most > 0);
+    WatchOptions { backend, max_watches, is_routine: Some(aracne_store::is_routine_file) }
 }

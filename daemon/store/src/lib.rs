@@ -9,5 +9,5 @@ mod vectors;
 
 pub use database::Error;
 pub use index::{Batch, IndexStore, Table};
-pub use state::{Records, StateError, StateStore, StateTable};
+pub use state::{Records, StateError, StateStore, StateTable, is_routine_file};
 pub use vectors::VectorStore;

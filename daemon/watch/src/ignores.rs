@@ -51,7 +51,10 @@ pub(crate) fn compile<'a>(lines: impl IntoIterator<Item = &'a str>) -> Gitignore
     builder.build().unwrap_or_else(|_| Gitignore::empty())
 }
 
+/// Also as it was meant where git would understand nothing: in UTF-16, or with CR alone for line ends.
 pub(crate) fn read_text(file: &Path) -> Option<String> {
     let contents = stamp::read(file, MAX_RULE_FILE_BYTES).ok()?;
-    Some(String::from_utf8_lossy(&contents.bytes).trim_start_matches('\u{feff}').to_owned())
+    let (text, ..) = encoding_rs::UTF_8.decode(&contents.bytes);
+    // Among other line ends a CR is part of a name, as in the `Icon[\r]` of macOS.
+    Some(if text.trim_end().contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }

@@ -4,7 +4,7 @@
 //! so, the tree is compared with the disk, and [`Health`] gives the reason.
 
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -32,6 +32,8 @@ pub struct WatchOptions {
     pub backend: Backend,
     /// The system's watches are shared by all of a user's programs. Past this many, we use none.
     pub max_watches: Option<usize>,
+    /// Names the files of the state folder whose events are no change.
+    pub is_routine: Option<fn(&str) -> bool>,
 }
 
 /// How well the watcher is doing.
@@ -50,6 +52,7 @@ pub struct Health {
 pub struct Monitor {
     watcher: Option<Box<dyn Watcher>>,
     options: WatchOptions,
+    state_folder: PathBuf,
     /// Why the watcher was given up for good.
     abandoned: OnceLock<String>,
     last_loss: Mutex<Option<String>>,
@@ -69,7 +72,14 @@ impl Monitor {
     ) -> Self {
         let abandoned = watcher.as_ref().err().cloned().map_or_else(OnceLock::new, OnceLock::from);
         let (last_loss, recoveries) = Default::default();
-        let monitor = Self { watcher: watcher.ok(), options, abandoned, last_loss, recoveries };
+        let monitor = Self {
+            watcher: watcher.ok(),
+            options,
+            state_folder: state.to_owned(),
+            abandoned,
+            last_loss,
+            recoveries,
+        };
         monitor.probe(state);
         monitor
     }
@@ -140,7 +150,7 @@ impl Monitor {
     /// Every change up to now, or `None` if only the disk can tell.
     pub(crate) fn drain(&self) -> Option<Vec<Hint>> {
         let loss = match self.active()?.drain() {
-            Ok(hints) => return Some(hints),
+            Ok(hints) => return Some(hints.into_iter().filter(|hint| !self.is_routine(hint)).collect()),
             Err(Lost::Silent) => {
                 self.abandon(SILENT.to_owned());
                 return None;
@@ -153,10 +163,19 @@ impl Monitor {
         None
     }
 
-    /// True only if no change is waiting to be drained. One system call, which never blocks.
+    /// True only if no change is waiting to be drained. Never blocks, and is one system call if no event is.
     pub fn is_quiet(&self) -> bool {
+        let Some(watcher) = &self.watcher else { return false };
+        // Or each commit of our own would send the next reader to wait for the writer.
+        let is_quiet_now = || watcher.skim(&|hint| self.is_routine(hint)) && watcher.is_quiet();
         // In this order: a watcher abandoned in between has an empty queue too.
-        self.watcher.as_ref().is_some_and(|watcher| watcher.is_quiet()) && self.abandoned.get().is_none()
+        (watcher.is_quiet() || is_quiet_now()) && self.abandoned.get().is_none()
+    }
+
+    fn is_routine(&self, hint: &Path) -> bool {
+        let name = hint.file_name().and_then(|name| name.to_str());
+        name.zip(self.options.is_routine).is_some_and(|(name, is_routine)| is_routine(name))
+            && hint.parent() == Some(&self.state_folder)
     }
 
     /// A number that grows as events arrive, and is 0 after a sync.

@@ -24,7 +24,9 @@ struct Disk {
 
 impl Disk {
     fn new(backend: Backend) -> Self {
-        Self::with(|root, state| Monitor::new(root, state, WatchOptions { backend, max_watches: None }))
+        Self::with(|root, state| {
+            Monitor::new(root, state, WatchOptions { backend, ..WatchOptions::default() })
+        })
     }
 
     fn with(monitor: impl FnOnce(&Path, &Path) -> Monitor) -> Self {
@@ -200,7 +202,11 @@ fn random_changes_leave_the_listing_equal_to_a_fresh_walk() {
 }
 
 fn fresh_walk(root: &Path) -> Tree {
-    let monitor = Monitor::new(root, root, WatchOptions { backend: Backend::Poll, max_watches: None });
+    let monitor = Monitor::new(
+        root,
+        root,
+        WatchOptions { backend: Backend::Poll, max_watches: None, is_routine: None },
+    );
     let mut tree = Tree::new(root.to_owned(), root.join(".aracne/config.json"), Arc::new(monitor));
     tree.sync();
     tree
@@ -254,6 +260,22 @@ impl Watcher for Deaf {
         false
     }
     fn close(&self) {}
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_routine_event_is_no_change_and_hides_none() {
+    let options = WatchOptions { is_routine: Some(|name| name == "state.redb"), ..WatchOptions::default() };
+    let mut disk = Disk::with(|root, state| Monitor::new(root, state, options));
+    disk.write(".aracne/state.redb", "");
+    assert!(disk.monitor.is_quiet());
+
+    disk.write("state.redb", "");
+    disk.write(".aracne/state.redb", "");
+    assert!(!disk.monitor.is_quiet() && !disk.monitor.is_quiet() && disk.monitor.wait());
+    disk.write("later", "");
+    assert_eq!(disk.files(), ["later", "state.redb"]);
+    assert!(disk.monitor.is_quiet());
 }
 
 #[test]

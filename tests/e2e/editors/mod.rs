@@ -3,7 +3,7 @@
 mod changes;
 mod lsp;
 mod peers;
-mod speaker;
+pub mod speaker;
 mod symbols;
 
 use crate::harness::Repo;

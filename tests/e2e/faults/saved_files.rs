@@ -83,9 +83,13 @@ fn an_edit_on_stdin() {
 #[test]
 fn ignore_rules() {
     let repo = kitchen(0);
-    for saved in harmless("hall/\npot.py\n") {
+    let rules = "hall/\npot.py\n";
+    let foreign =
+        [rules.replace('\n', "\r").into(), utf16(rules, u16::to_le_bytes), utf16(rules, u16::to_be_bytes)];
+    for saved in harmless(rules).into_iter().chain(foreign) {
         repo.write(".gitignore", saved).run("resource list -k file").shows("Found 2 ");
     }
+    repo.write(".gitignore", "hall/\nIcon\rpot.py\n").run("resource list -k file").shows("Found 3 ");
 }
 
 #[test]

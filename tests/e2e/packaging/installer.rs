@@ -35,6 +35,12 @@ fn it_upgrades_under_a_running_daemon_and_uninstalls() {
     arac(&["daemon", "status"]).shows(concat!("version: ", env!("CARGO_PKG_VERSION")));
     assert_works(&repo, &bin);
 
+    let notices = fs::read_to_string(share.join("doc/aracne/THIRD-PARTY-NOTICES")).unwrap();
+    assert!(
+        notices.contains("\ntree-sitter-python ") && notices.contains("Mozilla Public License Version 2.0")
+    );
+    assert!(!notices.contains("\naracne-") && !notices.contains("\nserde_derive "));
+
     let mut man = repo.program("man");
     Run::of(man.arg("-M").arg(share.join("man")).arg("arac-grep")).shows("--ignore-case");
     let complete =

@@ -1,6 +1,6 @@
 //! What decorators make of a function. One that we do not know is taken to keep its result, but not its parameters.
 
-use aracne_model::{Flags, Kind, Spaces};
+use aracne_model::{ExprId, Flags, Kind, Spaces};
 
 use super::lowerer::{Lowerer, WRITE};
 use crate::common::Node;
@@ -57,16 +57,19 @@ impl<'s> Lowerer<'_, 's> {
         found
     }
 
-    pub fn lower_decorators(&mut self, whole: Node<'_>) {
+    /// Gives the outermost.
+    pub fn lower_decorators(&mut self, whole: Node<'_>) -> Option<ExprId> {
+        let mut outermost = None;
         for decorator in decorators_of(whole) {
             self.excuse_patched(decorator, whole);
             match decorator.field("object").filter(|object| object.kind() == "identifier") {
                 Some(property) if matches!(self.last_name(decorator), "setter" | "deleter") => {
                     self.name_property(property)
                 }
-                _ => _ = self.expression(decorator),
+                _ => outermost = outermost.or(Some(self.expression(decorator))),
             }
         }
+        outermost
     }
 
     /// A reference to a property that does not run it, as an import's does not.

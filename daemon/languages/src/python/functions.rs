@@ -29,7 +29,9 @@ impl<'s> Lowerer<'_, 's> {
 
         // The signature is evaluated where the function is defined, so its parameters are not in scope yet.
         self.b.enter(id);
-        self.lower_decorators(whole);
+        if let Some(outermost) = self.lower_decorators(whole).filter(|_| decorators.flags.contains(Flags::DECORATED)) {
+            self.b.detail(id).bases = self.b.list(&[outermost]);
+        }
         node.field("type_parameters").into_iter().for_each(|list| self.type_parameters(list));
         let list = node.field("parameters");
         let takes_receiver = class.is_some() && !decorators.is_static;

@@ -210,7 +210,7 @@ pub struct Detail {
     pub condition: TextId,
     pub parameters: List<SymbolId>,
     pub type_parameters: List<SymbolId>,
-    /// Type expressions: supertypes, embedded types, bounds.
+    /// Type expressions: supertypes, embedded types, bounds. For a function, the decorator that replaces it.
     pub bases: List<ExprId>,
     /// In source order. Set by the builder.
     pub members: List<SymbolId>,

@@ -60,7 +60,13 @@ pub(super) fn render(scene: &Scene<'_>, patch: &mut Patch) -> Result<Vec<Rewritt
     for &id in patch.splices.keys() {
         let file = scene.file(id);
         let path = patch.renamed.iter().find(|it| it.0 == id).map_or(&*file.path, |it| &it.1);
-        let mut renderer = start(path, Some(id), id)?;
+        // A file with no line end yet takes those of the code that comes to it.
+        let source = patch.splices[&id]
+            .iter()
+            .flat_map(|it| &it.code.0)
+            .find_map(|it| if let Piece::Copied(file, _) = it { Some(*file) } else { None });
+        let has_own = scene.text(file)?.contains(&b'\n');
+        let mut renderer = start(path, Some(id), source.filter(|_| !has_own).unwrap_or(id))?;
         renderer.copy(id, Span { start: 0, end: scene.text(file)?.len() as u32 }, true)?;
         files.push(renderer.out);
     }

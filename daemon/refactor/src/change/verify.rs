@@ -132,7 +132,14 @@ impl<'c> Comparison<'c> {
             decls.map(|decl| (decl.file.id, name_position(decl))).collect()
         };
         let known = places(then);
+        // The resolver takes any of a type's associated types of one name for `Self::Name`.
+        let is_associated = |it: Decl<'_>| {
+            it.symbol().kind == Kind::Alias && it.at(it.symbol().parent).symbol().kind == Kind::Extension
+        };
         let mut is_kept = |target: Target<'c>| match target {
+            Target::Symbol(decl) if is_associated(decl) => {
+                then.iter().any(|it| matches!(it.target, Target::Symbol(it) if is_associated(it)))
+            }
             // What was a second assignment may now be the one that declares.
             Target::Symbol(decl) => self.was(decl).is_some_and(|place| {
                 known.contains(&place) || places(&reached_at(place)).iter().any(|it| known.contains(it))

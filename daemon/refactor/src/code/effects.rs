@@ -3,17 +3,20 @@
 //! Invariant: what is not known to be harmless counts as an effect.
 
 use aracne_model::{Flags, Kind, Span, SymbolId};
+use aracne_topology::{Decl, Role};
 
 use super::family::Namesakes;
-use super::functions::{Argument, Function, called_name, sole_expression};
+use super::functions::{Argument, Function, called_name};
+use super::mutation::{initialises, is_beyond_writing, is_settled};
 use super::{Doc, Node, Scene, Walk, is_among, text};
 
-/// How far one-expression functions are followed to see that they change nothing.
+/// How far functions are followed to see that they change nothing.
 const MAX_DEPTH: usize = 3;
 
 const PATTERNS: &str = "expression_list pattern_list tuple_pattern list_pattern tuple list parenthesized_expression \
     array_pattern object_pattern rest_pattern list_splat_pattern tuple_expression";
-const UPDATES: &str = "update_expression inc_statement dec_statement delete_statement as_pattern_target";
+pub(super) const UPDATES: &str =
+    "update_expression inc_statement dec_statement delete_statement as_pattern_target";
 const SHORT_CIRCUITS: &str = "&& || ?? and or &&= ||= ??=";
 /// Macros that evaluate each argument once, in order.
 const EAGER_MACROS: &str = "format print println eprint eprintln write writeln vec";
@@ -49,29 +52,47 @@ pub fn commute(one: Effect, other: Effect) -> bool {
 }
 
 fn effect_at<'a>(scene: &Scene<'a>, doc: Doc<'a>, node: Node<'a>, depth: usize) -> Effect {
-    let kinds = doc.kinds;
-    let is_awaited =
-        node.has("await") || node.is_a("unary_expression") && (node.has("<-") || node.has("delete"));
-    let own = match node.kind() {
-        "identifier" | "shorthand_property_identifier" => return of_name(scene, doc, node),
-        "this" | "self" => return Effect::Local,
-        "scoped_identifier" => return Effect::Constant,
-        _ if node.is_a(kinds.functions) => return Effect::Makes,
-        _ if node.is_a(kinds.acts) || node.is_a(kinds.assignments) || node.is_a(UPDATES) || is_awaited => {
-            return Effect::Acts;
-        }
-        "token_tree" if node.descendants().any(|it| it.is_a("token_tree ? =")) => return Effect::Acts,
-        _ if node.is_a(kinds.makers) => Effect::Makes,
-        _ if node.is_a(kinds.calls) => of_call(scene, doc, node, depth),
-        _ if node.is_a(kinds.members) && is_fixed_member(scene, doc, node) => return Effect::Constant,
-        _ if node.is_a(kinds.members) || node.is_a("unary_expression") && node.has("*") => Effect::Reads,
-        _ => Effect::Constant,
-    };
+    let own = own_effect_at(scene, doc, node, depth);
+    let is_whole = node.is_a("scoped_identifier")
+        || node.is_a(doc.kinds.functions)
+        || node.is_a(doc.kinds.members) && is_fixed_member(scene, doc, node);
+    if is_whole || own == Effect::Acts {
+        return own;
+    }
     let is_evaluated = |it: &Node<'a>| {
         !matches!(it.field_name(), "type" | "field" | "property" | "attribute" | "name" | "macro")
     };
-    let parts = node.children().filter(is_evaluated).map(|it| effect_at(scene, doc, it, depth));
-    parts.fold(own, Effect::max)
+    node.children().filter(is_evaluated).map(|it| effect_at(scene, doc, it, depth)).fold(own, Effect::max)
+}
+
+/// Apart from what its parts do.
+pub fn own_effect<'a>(scene: &Scene<'a>, doc: Doc<'a>, node: Node<'a>) -> Effect {
+    own_effect_at(scene, doc, node, 0)
+}
+
+fn own_effect_at<'a>(scene: &Scene<'a>, doc: Doc<'a>, node: Node<'a>, depth: usize) -> Effect {
+    let kinds = doc.kinds;
+    let is_awaited =
+        node.has("await") || node.is_a("unary_expression") && (node.has("<-") || node.has("delete"));
+    let is_steady = |name: Node<'a>| node.field_name() == "function" || is_settled(scene, doc, name);
+    match node.kind() {
+        "identifier" | "shorthand_property_identifier" => of_name(scene, doc, node),
+        "this" | "self" => Effect::Local,
+        _ if node.is_a(kinds.acts) || node.is_a(kinds.assignments) || node.is_a(UPDATES) || is_awaited => {
+            Effect::Acts
+        }
+        "token_tree" if node.descendants().any(|it| it.is_a("token_tree ? =")) => Effect::Acts,
+        _ if node.is_a(kinds.makers) || node.is_a(kinds.functions) => Effect::Makes,
+        _ if node.is_a(kinds.calls) => of_call(scene, doc, node, depth),
+        _ if node.is_a(kinds.members)
+            && (is_fixed_member(scene, doc, node)
+                || node.either("field property attribute").is_some_and(is_steady)) =>
+        {
+            Effect::Constant
+        }
+        _ if node.is_a(kinds.members) || node.is_a("unary_expression") && node.has("*") => Effect::Reads,
+        _ => Effect::Constant,
+    }
 }
 
 fn is_shouted(name: Node<'_>) -> bool {
@@ -102,7 +123,11 @@ fn of_name<'a>(scene: &Scene<'a>, doc: Doc<'a>, name: Node<'a>) -> Effect {
     match doc.reference(name).and_then(|it| scene.named(doc.file, it)).map(|it| it.symbol()) {
         Some(symbol) if matches!(symbol.kind, Kind::Variable | Kind::Field) || symbol.is(Flags::GETTER) => {
             let is_fixed = is_shouted(name) || symbol.is(Flags::CONSTANT) && symbol.kind == Kind::Variable;
-            if is_fixed { Effect::Constant } else { Effect::Reads }
+            match is_fixed {
+                true => Effect::Constant,
+                false if symbol.kind == Kind::Field && is_settled(scene, doc, name) => Effect::Local,
+                false => Effect::Reads,
+            }
         }
         _ => Effect::Constant,
     }
@@ -110,26 +135,70 @@ fn of_name<'a>(scene: &Scene<'a>, doc: Doc<'a>, name: Node<'a>) -> Effect {
 
 fn of_call<'a>(scene: &Scene<'a>, doc: Doc<'a>, call: Node<'a>, depth: usize) -> Effect {
     let Some(name) = called_name(call) else { return Effect::Acts };
-    let Some(callee) = doc.reference(name).and_then(|it| scene.named(doc.file, it)) else {
+    let called = doc.reference(name).and_then(|it| {
+        scene.links(doc.file, it).find(|it| it.0 == Role::Call).map(|it| it.1).or(scene.named(doc.file, it))
+    });
+    let Some(callee) = called else {
         let is_variant = doc.file.dialect.label == "rust" && name.text().starts_with(char::is_uppercase);
-        return match name.text() {
-            text if is_among(&text, doc.kinds.pure_calls) => Effect::Reads,
-            text if is_variant || is_among(&format!("+{text}"), doc.kinds.pure_calls) => Effect::Makes,
-            _ => Effect::Acts,
-        };
+        let is_listed = |mark: &str| is_among(&format!("{mark}{}", name.text()), doc.kinds.pure_calls);
+        let by_mark = [("=", Effect::Constant), ("", Effect::Reads), ("+", Effect::Makes)]
+            .into_iter()
+            .find(|it| is_listed(it.0));
+        let is_librarys =
+            || doc.reference(name).is_some_and(|it| !scene.graph.reaches(doc.file, &[it])[0].is_open);
+        let by_mark = by_mark.or((is_listed("?") && is_librarys()).then_some(("?", Effect::Reads)));
+        return by_mark.map_or(if is_variant { Effect::Makes } else { Effect::Acts }, |it| it.1);
     };
-    match callee.symbol().kind {
+    let symbol = callee.symbol();
+    match symbol.kind {
         Kind::Variant | Kind::Alias => Effect::Makes,
-        Kind::Function if depth < MAX_DEPTH && !callee.symbol().is(Flags::ASYNC | Flags::UNCHECKED) => {
-            let function = Function::of(scene, callee).ok();
-            let body = function
-                .and_then(|it| Some(effect_at(scene, it.doc, sole_expression(it.doc, it.node)?, depth + 1)));
-            let is_final = || Namesakes::of(scene, callee).family(callee).len() == 1;
-            body.filter(|&it| it < Effect::Acts && is_final())
-                .map_or(Effect::Acts, |it| it.max(Effect::Reads))
+        Kind::Function if depth < MAX_DEPTH && !symbol.is(Flags::ASYNC) && !is_wrapped(callee) => {
+            let is_new = symbol.is(Flags::CONSTRUCTOR) || call.field("constructor").is_some();
+            let own =
+                of_body(scene, callee, depth + 1).max(if is_new { Effect::Makes } else { Effect::Reads });
+            let others = || {
+                Namesakes::of(scene, callee)
+                    .family(callee)
+                    .into_iter()
+                    .skip(1)
+                    .map(|it| of_body(scene, it, MAX_DEPTH))
+            };
+            if own == Effect::Acts || is_new { own } else { others().fold(own, Effect::max) }
         }
         _ => Effect::Acts,
     }
+}
+
+/// Whether a decorator may have put another function in its place.
+pub fn is_wrapped(function: Decl<'_>) -> bool {
+    function.symbol().is(Flags::UNCHECKED) && function.symbol().is(Flags::DECORATED)
+}
+
+/// What a call does that its caller could notice. Its own locals, and a new object's fields, are its to write.
+fn of_body<'a>(scene: &Scene<'a>, function: Decl<'a>, depth: usize) -> Effect {
+    let Ok(Function { doc, node, .. }) = Function::of(scene, function) else { return Effect::Acts };
+    let Some(body) = node.field("body") else { return Effect::Acts };
+    let is_own = |it: Node<'a>| {
+        it.is_a("identifier") && doc.local(it).is_some_and(|id| node.span().contains(doc.facts.symbol(id).at))
+            || initialises(doc, it)
+    };
+    let mut most = Effect::Reads;
+    for it in body.and_descendants().filter(|it| it.is_named()) {
+        let is_target =
+            (it.is_a("identifier unary_expression") || it.is_a(doc.kinds.members)) && is_written(doc, it);
+        let is_chained = it.is_a("explicit_constructor_invocation");
+        most = match is_target && !is_own(it) || is_chained {
+            true => Effect::Acts,
+            false if is_beyond_writing(doc, it) && !it.is_a("identifier") && !it.is_a(doc.kinds.members) => {
+                most.max(own_effect_at(scene, doc, it, depth))
+            }
+            false => most,
+        };
+        if most == Effect::Acts {
+            break;
+        }
+    }
+    most
 }
 
 /// The assignment, update or loop that a node is a target of.
@@ -211,7 +280,8 @@ pub fn is_conditional(doc: Doc<'_>, node: Node<'_>, top: Node<'_>) -> bool {
                     && !child.is_a("range_clause")
             }
             _ if around.is_a(kinds.branches) => !is_head,
-            _ if around.is_a(kinds.functions) || around.is_a(kinds.blocks) => true,
+            _ if around.is_a(kinds.functions) => child.field_name() != "name",
+            _ if around.is_a(kinds.blocks) => true,
             _ if around.field("operator").is_some_and(|it| is_among(&it.text(), SHORT_CIRCUITS)) => {
                 child.field_name() == "right"
             }

@@ -22,6 +22,14 @@ pub fn is_member(decl: Decl<'_>) -> bool {
     !decl.symbol().is(Flags::IN_BLOCK) && parent(decl).symbol().kind != Kind::Module
 }
 
+/// Whether it is in a block that adds to a type, and names no interface.
+fn is_inherent(member: Decl<'_>) -> bool {
+    let holder = parent(member);
+    member.file.profile().has(Traits::IDS_FOLLOW_TYPE)
+        && holder.symbol().kind == Kind::Extension
+        && holder.detail().bases.is_empty()
+}
+
 /// Those that a call writes.
 pub fn parameters(function: Decl<'_>) -> impl Iterator<Item = Decl<'_>> + Clone {
     let all = function.file.facts.list(function.detail().parameters).map(move |id| function.at(id));
@@ -96,6 +104,11 @@ impl<'a> Namesakes<'a> {
                 continue;
             }
             let mut above = inherited(holder);
+            // The methods of a type's several blocks have nothing to do with each other.
+            above.retain(|it| {
+                !profile.has(Traits::IDS_FOLLOW_TYPE)
+                    || !is_inherent(member) && parent(*it).symbol().kind == Kind::Interface
+            });
             // A subtype may inherit one of them from here, and the other from a second base.
             for heir in heirs(graph, holder).into_iter().filter(|_| !profile.has(Traits::IDS_FOLLOW_TYPE)) {
                 if asked.insert((heir, member)) {
@@ -178,6 +191,9 @@ fn is_piece(one: Decl<'_>, other: Decl<'_>) -> bool {
     {
         return false;
     }
+    if a.is(Flags::EXPORT_ONLY) != b.is(Flags::EXPORT_ONLY) {
+        return false;
+    }
     if one.file.id == other.file.id && a.parent == b.parent {
         let facts = &one.file.facts;
         let is_one_node = facts.node_of(one.id).is_some() && facts.node_of(one.id) == facts.node_of(other.id);
@@ -221,7 +237,11 @@ pub fn check_is_ours(scene: &Scene<'_>, family: &[Decl<'_>]) -> Result<Option<St
                 refuse!("the language or its library calls {id} by that name");
             }
         }
-        if !is_member(member) || symbol.is(Flags::PRIVATE) || symbol.kind == Kind::Import {
+        if !is_member(member)
+            || symbol.is(Flags::PRIVATE)
+            || symbol.kind == Kind::Import
+            || is_inherent(member)
+        {
             continue;
         }
         let heritage = graph.heritage(holder, member);

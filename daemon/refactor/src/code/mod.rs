@@ -2,7 +2,7 @@
 //!
 //! - `scene`, `doc`: the files of one draft, each with its tree and its names by position.
 //! - `target`, `family`: which declaration is meant, and which others must change with it.
-//! - `functions`, `effects`, `types`: parameters and calls, what evaluating does, and spelled types.
+//! - `functions`, `effects`, `mutation`, `types`: parameters and calls, what evaluating does, what may change, and spelled types.
 //! - `imports`, `leftovers`, `text`: import lists, places that are left alone, and lines.
 
 mod doc;
@@ -11,6 +11,7 @@ pub mod family;
 pub mod functions;
 pub mod imports;
 pub mod leftovers;
+pub mod mutation;
 mod scene;
 pub mod target;
 pub mod text;

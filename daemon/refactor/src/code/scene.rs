@@ -21,6 +21,7 @@ pub(crate) struct Scene<'a> {
     trees: &'a Arena<Parsed<'a>>,
     read: RefCell<FxHashMap<FileId, &'a [u8]>>,
     parsed: RefCell<FxHashMap<FileId, Doc<'a>>>,
+    settled: RefCell<FxHashMap<Name, bool>>,
 }
 
 impl<'a> Scene<'a> {
@@ -32,6 +33,7 @@ impl<'a> Scene<'a> {
             trees,
             read: RefCell::default(),
             parsed: RefCell::default(),
+            settled: RefCell::default(),
         }
     }
 
@@ -61,6 +63,14 @@ impl<'a> Scene<'a> {
         let doc = Doc::new(file, text, syntax, self.trees.alloc(Parsed::new(file, tree)));
         self.parsed.borrow_mut().insert(file.id, doc);
         Ok(doc)
+    }
+
+    /// Whether the fields of a name never change, which takes a look at every file.
+    pub fn remembered(&self, field: &str, decide: impl FnOnce() -> bool) -> bool {
+        let known = self.settled.borrow().get(&Name::of(field)).copied();
+        let answer = known.unwrap_or_else(decide);
+        self.settled.borrow_mut().insert(Name::of(field), answer);
+        answer
     }
 
     pub fn site(&self, file: &File, at: u32) -> String {

@@ -9,10 +9,14 @@ use crate::Result;
 
 const MAX_NAME_BYTES: usize = 255;
 
+pub fn is_position(typed: &str) -> bool {
+    typed.rsplitn(3, ':').take(2).filter(|it| it.parse::<u32>().is_ok()).count() == 2
+}
+
 /// An ID as `read` takes it; that and `.name` for a field, parameter or local; or `FILE:LINE:COLUMN`.
 pub fn declaration<'a>(scene: &Scene<'a>, typed: &str) -> Result<Decl<'a>> {
     if let Some((place, Ok(column))) = typed.rsplit_once(':').map(|(place, it)| (place, it.parse::<u32>()))
-        && place.rsplit_once(':').is_some_and(|it| it.1.parse::<u32>().is_ok())
+        && is_position(typed)
     {
         let (file, line) = lines(scene, place)?;
         let line_text = String::from_utf8_lossy(&scene.text(file)?[line.range()]);

@@ -43,7 +43,8 @@ pub(crate) struct Kinds {
     pub operators: &'static str,
     /// Statements that import.
     pub imports: &'static str,
-    /// The library's functions and methods that change nothing. With a `+`, they give a new object.
+    /// The library's functions and methods that change nothing. With a `+`, they give a new object;
+    /// with a `=`, they take only values that cannot change; with a `?`, the receiver must be known as the library's.
     pub pure_calls: &'static str,
     /// Methods that the library calls on types which do not say that they implement anything.
     pub standard_methods: &'static str,
@@ -101,6 +102,11 @@ pub(crate) trait Syntax: Sync {
 
     fn check_inlining<'a>(&self, _: &Scene<'a>, _inlining: &Inlining<'a>) -> Result<()> {
         Ok(())
+    }
+
+    /// The names of an inlined function that mean something else outside its type.
+    fn respell_for<'a>(&self, _: &Scene<'a>, _: &mut Patch, _inlining: &Inlining<'a>) -> Result<Respellings> {
+        Ok(Vec::new())
     }
 
     /// Makes the names in some text of `from` mean the same in `to`.

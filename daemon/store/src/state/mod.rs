@@ -13,7 +13,7 @@ mod tests;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 use std::{fs, mem};
 
@@ -26,6 +26,19 @@ use crate::database::{DatabaseFile, Locked};
 const STATE_FILE: &str = "state.redb";
 const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
 const FORMAT_KEY: &str = "format";
+
+/// The name of a file that this process makes and removes at each commit, for others' watchers to hear.
+/// A process ID would not do: sandboxes count their own.
+static NOTICE: LazyLock<String> =
+    LazyLock::new(|| format!("state.by-{:016x}", RandomState::new().hash_one(0)));
+
+/// Whether an event on this file of the stores' folder tells this process nothing. Another's commit to
+/// `state.redb` comes with a file of another name.
+pub fn is_routine_file(name: &str) -> bool {
+    let parts = name.split_once('.');
+    matches!(parts, Some(("state" | "index" | "vectors", "redb" | "lock" | "new" | "commit")))
+        || name == *NOTICE
+}
 
 type Migration = fn(&Records) -> Result<(), Error>;
 
@@ -193,6 +206,10 @@ impl StateStore {
         let mut file = fs::File::options().write(true).create(true).truncate(false).open(self.mark_path())?;
         io::Write::write_all(&mut file, &mark.to_le_bytes())?;
         seen.mark = mark;
+        drop(seen);
+        // Without it, others find the mark with their next change.
+        let notice = self.path.with_file_name(&*NOTICE);
+        let _ = fs::File::create_new(&notice).map(drop).and_then(|()| fs::remove_file(&notice));
         Ok(())
     }
 

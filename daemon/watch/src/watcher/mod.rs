@@ -47,6 +47,12 @@ pub(crate) trait Watcher: Send + Sync {
     /// True only if a drain would certainly return nothing. Never blocks.
     fn is_quiet(&self) -> bool;
 
+    /// Drops the routine events that are waiting, and keeps the others for the next drain. False if it
+    /// could not look without blocking.
+    fn skim(&self, _is_routine: &dyn Fn(&Path) -> bool) -> bool {
+        false
+    }
+
     /// A number that grows as events arrive, and is 0 after a drain.
     fn backlog(&self) -> usize;
 

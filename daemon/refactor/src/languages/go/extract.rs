@@ -36,6 +36,16 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
         _ => format!(" ({})", results.join(", ")),
     };
     let (generics, type_arguments) = it.type_parameters(&(spelled + &result));
+    let named: Vec<Variable<'a>> = it.implied_results().into_iter().map(|id| it.variable(id)).collect();
+    if named.iter().any(|it| it.name == "_" || pointed.contains(&it.id)) {
+        refuse!("the lines return their function's named results, which cannot all be passed on");
+    }
+    for bare in it
+        .own_nodes()
+        .filter(|it| it.is_a("return_statement") && it.first_child().is_none() && !named.is_empty())
+    {
+        patch.replace(doc.file, bare.span(), code!["return ", it.names(&named)]);
+    }
     let is_generic = it.host.field("receiver").is_some_and(|it| it.bytes().contains(&b'['));
     let receiver =
         it.receiver().filter(|own| !own.inside.is_empty() || is_generic).zip(it.host.field("receiver"));
@@ -80,12 +90,9 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
 
 fn check_ties<'a>(it: &Extraction<'_, 'a>) -> Result<()> {
     let doc = it.doc;
-    let is_bare_return = |node: &Node<'a>| {
-        node.is_a("return_statement") && node.first_child().is_none() && it.function.field("result").is_some()
-    };
     let is_introspecting =
         |node: &Node<'a>| node.is("recover") || node.is("runtime.Caller") || node.is("runtime.Callers");
-    if let Some(tie) = it.own_nodes().find(|it| is_bare_return(it) || is_introspecting(it)) {
+    if let Some(tie) = it.own_nodes().find(is_introspecting) {
         refuse!("the lines are tied to their function, at {}", doc.site(tie.start()));
     }
     let is_constant = |it: &&Variable<'a>| it.declaration.parent().is_some_and(|it| it.is_a("const_spec"));

@@ -19,10 +19,10 @@ pub(super) static KINDS: Kinds = Kinds {
         continue_statement goto_statement",
     operators: "binary_expression unary_expression",
     imports: "import_declaration",
-    pure_calls: "len cap min max string int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 \
-        uintptr byte rune float32 float64 bool +make +new HasPrefix HasSuffix Contains Index \
+    pure_calls: "len cap =min =max string =int =int8 =int16 =int32 =int64 =uint =uint8 =uint16 =uint32 =uint64 \
+        =uintptr =byte =rune =float32 =float64 =bool +make +new HasPrefix HasSuffix Contains Index \
         IndexByte LastIndex TrimSpace Trim TrimPrefix TrimSuffix ToLower ToUpper EqualFold Join \
-        Itoa Sprintf Sprint Replace ReplaceAll Kind TypeOf ValueOf +Split +Errorf",
+        =Itoa Sprintf Sprint Replace ReplaceAll Kind =TypeOf ValueOf +Split +Errorf",
     standard_methods: "String GoString Error Unwrap Is As Format Read ReadAt ReadFrom ReadByte ReadRune \
         Write WriteAt WriteTo WriteByte WriteString Close Seek Flush Len Less Swap Push \
         Pop Scan Value ServeHTTP RoundTrip Header WriteHeader Hijack CloseNotify Open Stat \

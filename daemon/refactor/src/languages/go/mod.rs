@@ -2,6 +2,7 @@
 
 mod extract;
 mod imports;
+mod interfaces;
 mod kinds;
 mod relocate;
 mod types;
@@ -40,7 +41,14 @@ impl Syntax for Go {
         &kinds::KINDS
     }
 
-    fn check_rename<'a>(&self, _: &Scene<'a>, decl: Decl<'a>, new: &str, users: &[&'a File]) -> Result<()> {
+    fn check_rename<'a>(
+        &self,
+        scene: &Scene<'a>,
+        decl: Decl<'a>,
+        new: &str,
+        users: &[&'a File],
+    ) -> Result<()> {
+        interfaces::check_has_no_outside_type(scene, decl)?;
         if let Some(user) = users.iter().find(|it| !is_exported(new) && !share_package(it, decl.file)) {
             refuse!("`{new}` would not be exported, and {} uses it", user.path);
         }
@@ -50,7 +58,8 @@ impl Syntax for Go {
         Ok(())
     }
 
-    fn check_reshape<'a>(&self, _: &Scene<'a>, function: &Function<'a>, parameter: &str) -> Result<()> {
+    fn check_reshape<'a>(&self, scene: &Scene<'a>, function: &Function<'a>, parameter: &str) -> Result<()> {
+        interfaces::check_has_no_outside_type(scene, function.decl)?;
         if function.decl.file.path.ends_with("_test.go")
             && ["Test", "Benchmark", "Example", "Fuzz"].iter().any(|it| function.decl.name().starts_with(it))
         {

@@ -104,8 +104,9 @@ fn check_final_fields<'a>(it: &Extraction<'_, 'a>) -> Result<()> {
     let is_final = |target: &Node<'a>| {
         let field =
             doc.reference(target.field("field").unwrap_or(*target)).and_then(|it| scene.named(doc.file, it));
-        let declaration =
-            field.filter(|it| it.file.id == doc.file.id).map(|it| doc.statement(doc.node_at(it.symbol().at)));
+        let declaration = field
+            .filter(|it| it.file.id == doc.file.id && it.symbol().kind == aracne_model::Kind::Field)
+            .map(|it| doc.statement(doc.node_at(it.symbol().at)));
         declaration.is_some_and(|around| has_modifier(around, "final") && !it.holds(around))
     };
     match it.nodes().filter(|it| it.is_a("identifier field_access") && is_written(doc, *it)).find(is_final) {

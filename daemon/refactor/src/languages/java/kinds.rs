@@ -24,8 +24,8 @@ pub(super) static KINDS: Kinds = Kinds {
         switch_expression",
     imports: "import_declaration",
     pure_calls: "length size isEmpty charAt equals equalsIgnoreCase hashCode contains containsKey indexOf \
-        lastIndexOf startsWith endsWith substring trim toLowerCase toUpperCase toString valueOf \
-        min max abs getClass name ordinal getKey getValue isLetter isDigit isWhitespace +split \
+        lastIndexOf =startsWith =endsWith =substring =trim =toLowerCase =toUpperCase toString valueOf \
+        =min =max =abs =getClass name =ordinal getKey getValue =isLetter =isDigit =isWhitespace +split \
         +toCharArray +ArrayList +HashMap +HashSet +LinkedHashMap +StringBuilder +String",
     standard_methods: "",
     this: "this",

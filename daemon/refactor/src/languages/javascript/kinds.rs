@@ -21,10 +21,10 @@ pub(super) static KINDS: Kinds = Kinds {
         augmented_assignment_expression update_expression arrow_function await_expression \
         as_expression satisfies_expression type_assertion",
     imports: "import_statement",
-    pure_calls: "charAt charCodeAt codePointAt indexOf lastIndexOf includes startsWith endsWith substring \
-        substr trim toLowerCase toUpperCase toString join has hasOwnProperty isArray isNaN \
-        isFinite min max abs floor ceil round parseInt parseFloat fromCharCode getPrototypeOf \
-        String Number Boolean +slice +split +concat +keys +values +entries +Map +Set +WeakMap \
+    pure_calls: "=charAt =charCodeAt =codePointAt indexOf lastIndexOf includes =startsWith =endsWith =substring \
+        =substr =trim =toLowerCase =toUpperCase toString join ?has hasOwnProperty =isArray =isNaN \
+        =isFinite =min =max =abs =floor =ceil =round =parseInt =parseFloat =fromCharCode getPrototypeOf \
+        String Number Boolean ?get +slice +split +concat +keys +values +entries +Map +Set +WeakMap \
         +Error +TypeError +RegExp",
     standard_methods: "toString toJSON valueOf then",
     this: "this",

@@ -1,8 +1,11 @@
 //! What TypeScript has learnt from the code before some lines, and would not know in a function of their own.
 
+use aracne_model::Kind;
+
 use crate::Result;
 use crate::code::effects::is_written;
 use crate::code::functions::called_name;
+use crate::code::types::{Meaning, generic_parts};
 use crate::code::{Node, Walk, is_among, text};
 use crate::steps::extract::{Extraction, Variable, flow};
 
@@ -44,6 +47,13 @@ fn is_assertion(node: Node<'_>) -> bool {
     })
 }
 
+/// A class or an interface is none.
+fn may_be_union(it: &Extraction<'_, '_>, ty: &str) -> bool {
+    let meaning = it.types.meaning(it.doc.file, generic_parts(ty).0);
+    !ty.ends_with("[]")
+        && !matches!(meaning, Meaning::Project(decl) if matches!(decl.symbol().kind, Kind::Class | Kind::Interface))
+}
+
 fn without_nullish(ty: &str) -> Vec<&str> {
     text::split_outside(ty, b'|')
         .into_iter()
@@ -62,6 +72,7 @@ pub(super) fn type_at_lines<'a>(it: &Extraction<'_, 'a>, variable: &Variable<'a>
     }
     let (conditions, is_union) =
         (conditions(it), text::split_outside(&ty, b'|').len() > 1 || ty == "unknown");
+    let last = it.last();
     let earlier = || variable.outside.iter().copied().filter(|name| name.start() < it.lines.start);
     let tests: Vec<Node<'a>> = earlier().filter(|name| conditions.iter().any(|it| it.holds(*name))).collect();
     let is_guard = |name: &Node<'a>| {
@@ -85,7 +96,38 @@ pub(super) fn type_at_lines<'a>(it: &Extraction<'_, 'a>, variable: &Variable<'a>
         .inside
         .iter()
         .all(|name| name.parent().is_some_and(|it| it.is_a("non_null_expression as_expression")));
-    if !is_asserted_inside && (tests.iter().any(is_guard) || is_union && (is_set || !tests.is_empty())) {
+    // Lines that use it with no test of their own compile only if it is surely there.
+    let is_used = |name: &Node<'a>| {
+        name.field_name() == "object" && name.parent().is_some_and(|it| !it.has("optional_chain"))
+    };
+    let is_tested_inside = variable
+        .inside
+        .iter()
+        .any(|name| name.ancestors().take(3).any(|it| it.field_name() == "condition" || it.has("&&")));
+    if without_nullish(&ty).len() == 1
+        && is_union
+        && !tests.iter().any(is_guard)
+        && !variable.is_written
+        && !is_tested_inside
+    {
+        let is_known = tests.iter().any(|name| {
+            name.parent().is_some_and(|it| {
+                it.field_name() == "condition"
+                    && it.parent().and_then(|it| it.field("consequence")).is_some_and(|way| way.holds(last))
+            })
+        });
+        if is_known || variable.inside.iter().any(is_used) {
+            return Ok(defined(&ty));
+        }
+    }
+    if !is_asserted_inside
+        && (tests.iter().any(|name| {
+            is_guard(name)
+                && (is_union
+                    || !name.parent().is_some_and(|it| it.is_a("member_expression"))
+                    || may_be_union(it, &ty))
+        }) || is_union && (is_set || !tests.is_empty()))
+    {
         refuse!(
             "the code before the lines narrows `{0}` from `{ty}`; give its type there with --type '{0}=TYPE'",
             variable.name

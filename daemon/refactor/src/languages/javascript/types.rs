@@ -57,6 +57,20 @@ pub(super) fn of_expression<'a>(types: &Types<'_, 'a>, doc: Doc<'a>, node: Node<
             "||" | "??" => of("left")?.map(|it| Some(defined(it))).filter(|it| is("right", &it.text)),
             _ => of("left").filter(|it| is("right", &it.text)),
         },
+        "new_expression" if node.is("new Map()") => Spelled::new(doc, "Map<any, any>"),
+        "object" if node.first_child().is_none() => Spelled::new(doc, "{}"),
+        "array"
+            if node.first_child().is_some_and(|first| {
+                node.children().all(|it| it.is_a("string number") && it.kind() == first.kind())
+            }) =>
+        {
+            Spelled::new(doc, format!("{}[]", node.first_child()?.kind()))
+        }
+        "member_expression"
+            if types.declaration(doc, node).is_some_and(|it| it.symbol().kind == Kind::Variant) =>
+        {
+            Spelled::written(doc, node.field("object")?)
+        }
         "new_expression" => {
             let (class, arguments) = (node.field("constructor")?, node.field("type_arguments"));
             let is_plain = |decl: aracne_topology::Decl<'a>| {

@@ -1,6 +1,6 @@
 //! The function or method that some lines become.
 
-use aracne_model::Flags;
+use aracne_model::{Flags, Kind};
 
 use super::is_mangled;
 use crate::Result;
@@ -41,6 +41,16 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
     let outer = doc.indentation(beside);
     let inner = format!("{outer}{level}");
 
+    // What the function imports is imported again.
+    let is_import = |it: &Variable<'a>| {
+        doc.facts.symbol(it.id).kind == Kind::Import
+            && !it.is_written
+            && !it.outside.iter().any(|it| is_written(doc, *it))
+    };
+    let (imported, inputs): (Vec<_>, Vec<_>) = it.inputs.iter().cloned().partition(is_import);
+    let mut statements: Vec<_> = imported.iter().map(|it| doc.statement(it.declaration)).collect();
+    statements.dedup();
+    let imports = Code::joined(statements.into_iter().map(|it| code![&inner, doc.copy(it), "\n"]), "");
     // An annotation is evaluated in the scope of its `def`.
     let annotated = |variable: &Variable<'a>| {
         let holder =
@@ -60,7 +70,7 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
         }
     };
     let parameters =
-        Code::joined(receiver.iter().map(|own| own.code(doc)).chain(it.inputs.iter().map(annotated)), ", ");
+        Code::joined(receiver.iter().map(|own| own.code(doc)).chain(inputs.iter().map(annotated)), ", ");
     let head = &doc.text[it.anchor.start() as usize..it.host.start() as usize];
     let is_of_class = text::has_word(head, "classmethod")
         || it.host.field("name").is_some_and(|it| is_among(&it.text(), CLASS_METHODS));
@@ -69,7 +79,7 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
 
     let (asynchronous, awaited) = if it.awaits() { ("async ", "await ") } else { ("", "") };
     let object = receiver.map(|own| code![own.code(doc), "."]).unwrap_or_default();
-    let call = code![awaited, object, it.name, "(", it.names(&it.inputs), ")"];
+    let call = code![awaited, object, it.name, "(", it.names(&inputs), ")"];
     let (call, ending) = match (it.leaves, it.outputs.is_empty()) {
         (true, _) => (code!["return ", call], Code::default()),
         (_, true) => (call, Code::default()),
@@ -82,6 +92,19 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
     it.put_after(
         patch,
         beside,
-        code![gap, decorator, outer, asynchronous, "def ", it.name, "(", parameters, "):\n", body, ending],
+        code![
+            gap,
+            decorator,
+            outer,
+            asynchronous,
+            "def ",
+            it.name,
+            "(",
+            parameters,
+            "):\n",
+            imports,
+            body,
+            ending
+        ],
     )
 }

@@ -11,7 +11,7 @@ use crate::steps::relocate::modules::{Importer, Wanted};
 use crate::steps::relocate::{bound, is_deferred, relative_path};
 
 pub(super) const POSTPONE: &str = "from __future__ import annotations";
-const GUARD: &str = "if TYPE_CHECKING:";
+pub(super) const GUARD: &str = "if TYPE_CHECKING:";
 
 pub(super) fn postpones_annotations(doc: Doc<'_>) -> bool {
     doc.root
@@ -112,7 +112,20 @@ impl Importer for Python {
             .any(|it| it.field_name() == "consequence" && it.parent().is_some_and(|it| is_guard(&it)));
         let is_postponed = |ty: Node<'_>| {
             let is_a_locals = ty.parent().is_some_and(|it| it.is_a("assignment")) && is_deferred(doc, ty);
-            postpones_annotations(doc) || is_a_locals || name.inside("string").is_some()
+            // Those of a plain function can be postponed; a class's fields and a decorator may read theirs.
+            let function = ty
+                .inside("function_definition")
+                .filter(|it| it.field("body").is_some_and(|body| body.start() > ty.start()));
+            let decorators = function
+                .and_then(|it| it.parent())
+                .into_iter()
+                .flat_map(|it| it.children())
+                .filter(|it| it.is_a("decorator"));
+            let is_plain = function.is_some()
+                && decorators.into_iter().all(|it| {
+                    ["overload", "property", "method"].iter().any(|name| it.text().ends_with(name))
+                });
+            postpones_annotations(doc) || is_a_locals || is_plain || name.inside("string").is_some()
         };
         name.is_comment()
             || is_guarded

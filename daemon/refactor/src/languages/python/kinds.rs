@@ -20,9 +20,9 @@ pub(super) static KINDS: Kinds = Kinds {
     operators: "binary_operator unary_operator boolean_operator not_operator comparison_operator \
         conditional_expression lambda await",
     imports: "import_statement import_from_statement future_import_statement",
-    pure_calls: "len isinstance issubclass hasattr getattr callable type str repr int float bool abs min \
-        max ord chr range cast get startswith endswith strip lstrip rstrip lower upper replace \
-        format join find count encode decode partition rpartition keys values items +split \
+    pure_calls: "len =isinstance =issubclass hasattr getattr =callable =type str repr =int =float bool =abs min \
+        max =ord =chr =range =cast ?get =startswith =endswith =strip =lstrip =rstrip =lower =upper ?replace \
+        ?format ?join ?find ?count encode decode =partition =rpartition keys values items +split \
         +rsplit +splitlines +copy +dict",
     standard_methods: "",
     this: "",

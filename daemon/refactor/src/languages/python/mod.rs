@@ -58,8 +58,12 @@ impl Syntax for Python {
         let moving = Move::new(scene, target, to, Move::declaring(scene.doc(target.file)?, target)?)?;
         let (_, first_use) = relink(&moving, patch, self)?;
         let is_annotated = moving.statements.iter().flat_map(|it| it.descendants()).any(|it| it.is_a("type"));
+        let is_guarded = patch
+            .imports
+            .get(&moving.to.file.id)
+            .is_some_and(|all| all.iter().any(|it| it.starts_with(imports::GUARD)));
         if is_annotated
-            && imports::postpones_annotations(moving.from)
+            && (is_guarded || imports::postpones_annotations(moving.from))
             && !imports::postpones_annotations(moving.to)
         {
             patch.import(moving.to.file, imports::POSTPONE.to_owned());

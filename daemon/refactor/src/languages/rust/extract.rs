@@ -53,7 +53,23 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
         .unwrap_or_default();
 
     let block = it.host.parent().and_then(|it| it.parent()).filter(|it| it.is_a("impl_item trait_item"));
-    let is_generic = block.is_some_and(|it| it.field("type_parameters").is_some());
+    let mut declared =
+        block.and_then(|it| it.field("type_parameters")).into_iter().flat_map(|it| it.children());
+    let is_generic = declared.any(|list| {
+        text::words(&list.text()).next().is_some_and(|name| {
+            it.has_word(name)
+                || text::has_word(
+                    signature.clone()
+                        + &it
+                            .host
+                            .field("type_parameters")
+                            .filter(|_| generics != Code::default())
+                            .map(|it| it.text())
+                            .unwrap_or_default(),
+                    name,
+                )
+        })
+    });
     let is_associated =
         receiver.is_some() || is_generic || it.has_word("Self") || text::has_word(&signature, "Self");
     let beside = block.filter(|block| !is_associated || block.field("trait").is_some()).unwrap_or(it.anchor);
@@ -95,6 +111,13 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
         ])
     };
     let declared: Vec<Code> = it.redeclared.iter().map(declare).collect::<Result<_>>()?;
+    let imports = it.host.descendants().filter(|node| {
+        node.is_a("use_declaration")
+            && !it.holds(*node)
+            && node.parent().is_some_and(|block| block.holds(it.last()))
+    });
+    let declared: Vec<Code> =
+        imports.map(|node| code![&inner, doc.copy(node), "\n"]).chain(declared).collect();
     let own = it.host.field("parameters").and_then(|it| it.descendants().find(|it| it.is_a("self")));
     let receiver = receiver.zip(own).map(|(mark, own)| code![mark, doc.copy(own)]);
     let is_constant = it.host.child("function_modifiers").is_some_and(|it| it.has("const"));
@@ -164,12 +187,12 @@ fn check_ties<'a>(it: &Extraction<'_, 'a>) -> Result<()> {
     let is_unsafe = it.last().inside("unsafe_block").is_some()
         || it.host.child("function_modifiers").is_some_and(|it| it.has("unsafe"));
     let is_local_item = |node: Node<'a>| {
-        node.is_a("use_declaration macro_definition")
+        node.is_a("macro_definition")
             && !it.holds(node)
             && node.parent().is_some_and(|block| block.holds(it.last()))
     };
     if is_unsafe || it.host.descendants().any(is_local_item) || !it.host.is_a("function_item") {
-        refuse!("the lines depend on the function around them: it is unsafe, or has imports of its own");
+        refuse!("the lines depend on the function around them: it is unsafe, or has macros of its own");
     }
     let is_guard = |node: &Node<'a>| {
         node.is_a("let_declaration")
@@ -469,7 +492,12 @@ impl Ending {
             Some(first) if is_among(head, "Result Option") => {
                 written.replacen(&format!("<{first}"), &format!("<{ty}"), 1)
             }
-            None if written.ends_with("fmt::Result") && outputs.is_empty() => written.clone(),
+            None if written.ends_with("Result")
+                && outputs.is_empty()
+                && (written.contains("fmt::") || it.host.field("name").is_some_and(|it| it.is("fmt"))) =>
+            {
+                written.clone()
+            }
             _ => refuse!("the lines use `?`, and we cannot give `{written}` another value"),
         };
         Ok(Ending {

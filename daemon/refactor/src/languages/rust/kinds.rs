@@ -22,7 +22,7 @@ pub(super) static KINDS: Kinds = Kinds {
         if_expression match_expression block unsafe_block",
     imports: "use_declaration",
     pure_calls: "len is_empty is_some is_none is_ok is_err as_str as_bytes as_ref as_deref as_slice \
-        starts_with ends_with contains contains_key trim first min max +clone +to_owned \
+        starts_with ends_with contains contains_key trim first last ?get min max unwrap_or unwrap_or_default +into +clone +to_owned \
         +to_string +to_vec +iter +chars +format +vec +default",
     standard_methods: "",
     this: "self",

@@ -16,7 +16,7 @@ use crate::Result;
 use crate::change::Patch;
 use crate::code::functions::Function;
 use crate::code::types::{Spelled, Types};
-use crate::code::{Doc, Node, Scene, Walk, imports, text};
+use crate::code::{Doc, Node, Scene, Walk, imports};
 use crate::steps::extract::Extraction;
 use crate::steps::inline::Inlining;
 
@@ -77,14 +77,34 @@ impl Syntax for Rust {
     }
 
     fn check_inlining<'a>(&self, scene: &Scene<'a>, inlining: &Inlining<'a>) -> Result<()> {
-        let Inlining { doc, value, place_doc, place } = *inlining;
-        let is_in_its_impl = doc.file.id == place_doc.file.id
-            && value.inside("impl_item trait_item") == place.inside("impl_item trait_item");
-        if !is_in_its_impl && text::has_word(value.bytes(), "Self") {
-            refuse!("`Self` means something else at {}", place_doc.site(place.start()));
-        }
         borrows::check_inlining(scene, inlining)?;
         inlining.check_is_not_generic()
+    }
+
+    fn respell_for<'a>(
+        &self,
+        scene: &Scene<'a>,
+        patch: &mut Patch,
+        inlining: &Inlining<'a>,
+    ) -> Result<Respellings> {
+        let Inlining { doc, value, place_doc, place } = *inlining;
+        let block = value.inside("impl_item trait_item");
+        let names: Vec<Node<'a>> =
+            value.and_descendants().filter(|it| it.is("Self") && it.kind().ends_with("identifier")).collect();
+        if names.is_empty()
+            || doc.file.id == place_doc.file.id && block == place.inside("impl_item trait_item")
+        {
+            return Ok(Vec::new());
+        }
+        let ty = block
+            .filter(|it| it.field("trait").is_none())
+            .and_then(|it| it.field("type"))
+            .filter(|it| it.is_a("type_identifier"));
+        let Some(ty) = ty else {
+            refuse!("`Self` means something else at {}", place_doc.site(place.start()))
+        };
+        self.carry(scene, patch, doc, ty.span(), place_doc)?;
+        Ok(names.into_iter().map(|it| (it.span(), doc.copy(ty))).collect())
     }
 
     fn carry<'a>(

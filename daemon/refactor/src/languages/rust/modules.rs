@@ -85,9 +85,9 @@ pub(super) fn open_item<'a>(
     let mut names = Vec::new();
     for step in doc.facts.ancestry(decl.id).filter(|&id| id != SymbolId::FILE).map(|id| doc.decl(id)) {
         let item = doc.statement(doc.node_at(step.symbol().at));
-        if item.is_a("macro_definition macro_invocation") || conditions(doc, item).next().is_some() {
+        if item.is_a("macro_definition macro_invocation") {
             refuse!(
-                "`{}` is a macro's, or is not in every build, so we cannot import it into {}",
+                "`{}` is a macro, or is made by one, so we cannot import it into {}",
                 step.name(),
                 user.path
             );

@@ -22,10 +22,8 @@ const PRELUDE: &str = "Some None Ok Err Option Result Vec String Box Self self c
 pub(super) fn relocate<'a>(scene: &Scene<'a>, patch: &mut Patch, target: Decl<'a>, to: &str) -> Result<()> {
     let from = scene.doc(target.file)?;
     let items = Move::declaring(from, target)?;
-    if items.iter().any(|it| !it.is_a(ITEMS) || conditions(from, *it).next().is_some())
-        || target.name() == "main"
-    {
-        refuse!("{} is a module, a macro or an entry point, or is not in every build", target.name());
+    if items.iter().any(|it| !it.is_a(ITEMS)) || target.name() == "main" {
+        refuse!("{} is a module, a macro or an entry point", target.name());
     }
     let is_its_impl = |it: &Node<'a>| {
         it.is_a("impl_item")
@@ -65,6 +63,7 @@ pub(super) fn relocate<'a>(scene: &Scene<'a>, patch: &mut Patch, target: Decl<'a
     for (span, code) in carry(scene, patch, from, &moving.spans, to)? {
         patch.replace(from.file, span, code);
     }
+    drop_idle_traits(&moving, patch);
     let tests = to.root.children().find(|it| {
         it.is_a("mod_item")
             && it.field("body").is_some()
@@ -73,6 +72,38 @@ pub(super) fn relocate<'a>(scene: &Scene<'a>, patch: &mut Patch, target: Decl<'a
     let code = moving.take_out(patch, "\n");
     moving.put(patch, code, tests, "\n");
     Ok(())
+}
+
+/// Takes out the imports that only the moved code needed, and never named.
+fn drop_idle_traits<'a>(moving: &Move<'_, 'a>, patch: &mut Patch) {
+    let Move { scene, from, .. } = *moving;
+    let stays: Vec<Span> =
+        from.root.children().filter(|it| !moving.statements.contains(it)).map(Node::span).collect();
+    // A module below may have them through a glob.
+    let has_children = from.root.children().any(|it| it.is_a("mod_item") && it.field("body").is_none());
+    let members = from.facts.list(from.facts.detail(SymbolId::FILE).members).map(|id| from.decl(id));
+    let unnamed =
+        members.filter(|it| !has_children && it.symbol().kind == Kind::Import && from.uses(it.id).is_empty());
+    let idle = unnamed.filter(|it| {
+        traits::may_serve(scene, *it, from, &moving.spans) && !traits::may_serve(scene, *it, from, &stays)
+    });
+    let names = idle
+        .filter_map(|it| imports::name_of(from, it.id))
+        .filter(|it| from.statement(*it).bytes().starts_with(b"use "));
+    let is_unseen = |name: &Node<'a>| text::occurrences(from.text, &name.text()).count() > 1 && !name.is("_");
+    imports::remove(
+        from,
+        patch,
+        &names.filter(|it| !is_unseen(it)).map(|it| (it, String::new())).collect::<Vec<_>>(),
+    );
+}
+
+/// The conditions that an import of a declaration must have, as lines. One with a variant for each build has none.
+fn guard<'a>(scene: &Scene<'a>, decl: Decl<'a>) -> Result<String> {
+    let doc = scene.doc(decl.file)?;
+    let all = conditions(doc, doc.statement(doc.node_at(crate::code::name_position(decl))))
+        .filter(|_| bound(doc, decl.name()).count() == 1);
+    Ok(all.map(|it| format!("{}\n", it.text())).collect())
 }
 
 /// Whether other crates may name a module's public items by way of it.
@@ -97,7 +128,7 @@ fn relink<'a>(moving: &Move<'_, 'a>, patch: &mut Patch, stays_offered: bool) -> 
     let path =
         |patch: &mut Patch, user: Doc<'a>| format!("{}::{name}", open_path(scene, patch, to.file, user.file));
     if stays_offered {
-        let statement = format!("pub use {};", path(patch, from));
+        let statement = format!("{}pub use {};", guard(scene, target)?, path(patch, from));
         patch.import(from.file, statement);
         patch.note(format!("{} passes {name} on, so that other crates keep their paths", from.file.path));
     }
@@ -153,7 +184,7 @@ fn relink<'a>(moving: &Move<'_, 'a>, patch: &mut Patch, stays_offered: bool) -> 
                     );
                 }
                 Form::Bare if !is_home && (doc.file.id != from.file.id || !stays_offered) => {
-                    let statement = format!("use {};", path(patch, doc));
+                    let statement = format!("{}use {};", guard(scene, target)?, path(patch, doc));
                     patch.import(doc.file, statement);
                 }
                 _ => {}
@@ -338,11 +369,7 @@ fn supply<'a>(scene: &Scene<'a>, patch: &mut Patch, from: Doc<'a>, own: Decl<'a>
         }
         refuse!("`{}` means something else at {}", own.name(), to.site(there.symbol().at));
     }
-    let attributes: String = name
-        .iter()
-        .flat_map(|it| conditions(from, from.statement(*it)))
-        .map(|it| format!("{}\n", it.text()))
-        .collect();
+    let attributes = guard(scene, own)?;
     let alias = if path.rsplit("::").next() == Some(own.name()) {
         String::new()
     } else {

@@ -47,10 +47,14 @@ impl<'a> Extraction<'_, 'a> {
                 .filter(|it| it.is_a(doc.kinds.functions));
             around.any(|it| it.field("name") != Some(name)) && self.anchor.holds(name)
         };
-        let taken: Vec<SymbolId> = free_locals(doc, self.lines).into_iter().filter(is_own).collect();
+        let mut taken: Vec<SymbolId> = free_locals(doc, self.lines).into_iter().filter(is_own).collect();
+        let implied: Vec<SymbolId> =
+            self.implied_results().into_iter().filter(|id| !taken.contains(id)).collect();
+        taken.extend(implied);
         for id in taken.into_iter().filter(|&id| !doc.facts.symbol(id).is(Flags::RECEIVER)) {
             match doc.facts.symbol(id).kind {
                 Kind::TypeParameter => {}
+                Kind::Import if doc.file.profile().has(Traits::IDS_FOLLOW_TYPE) => {}
                 Kind::Local | Kind::Parameter => self.take(self.variable(id))?,
                 _ if doc.file.profile().conventions.is_dynamic && doc.file.dialect.label != "typescript" => {
                     self.take(self.variable(id))?
@@ -67,6 +71,13 @@ impl<'a> Extraction<'_, 'a> {
         Ok(())
     }
 
+    /// The named results that a `return` with no values gives, if the lines have one.
+    pub fn implied_results(&self) -> Vec<SymbolId> {
+        let is_bare = self.own_nodes().any(|it| it.is_a("return_statement") && it.first_child().is_none());
+        let list = self.function.field("result").filter(|_| is_bare);
+        list.into_iter().flat_map(|it| self.doc.symbols(it.span())).map(|it| it.1).collect()
+    }
+
     pub fn variable(&self, id: SymbolId) -> Variable<'a> {
         let doc = self.doc;
         let declaration = doc.node_at(doc.facts.symbol(id).at);
@@ -81,7 +92,10 @@ impl<'a> Extraction<'_, 'a> {
         let is_read_later = outside
             .iter()
             .any(|it| it.start() >= self.lines.end && sees_it(it) || self.is_in_other_function(*it));
-        let is_result = declaration.ancestors().take(2).any(|it| it.field_name() == "result");
+        let is_seen_on_return =
+            !self.leaves || self.function.descendants().any(|it| it.is_a("defer_statement"));
+        let is_result =
+            is_seen_on_return && declaration.ancestors().take(2).any(|it| it.field_name() == "result");
         let is_repeated = self.repeats(declaration).is_some_and(|around| {
             let is_read_again = outside.iter().any(|it| around.holds(*it) && !is_overwritten(doc, *it));
             is_read_again || !self.is_overwritten_first(&inside, is_fresh.then_some(declaration))

@@ -23,6 +23,8 @@ struct Body<'s, 'a> {
     /// Where it names its object, and the members that it names without one.
     receivers: Vec<Node<'a>>,
     implied: Vec<Node<'a>>,
+    /// It overrides or implements something, and so is also called without being named.
+    is_needed: bool,
 }
 
 pub(super) fn inline<'a>(scene: &Scene<'a>, patch: &mut Patch, decl: Decl<'a>) -> Result<()> {
@@ -47,6 +49,13 @@ pub(super) fn inline<'a>(scene: &Scene<'a>, patch: &mut Patch, decl: Decl<'a>) -
             _ if other.file.id == doc.file.id && body.function.node.holds(name) => {
                 refuse!("{} calls itself", decl.name())
             }
+            Some(call)
+                if other.reference(name).is_some_and(|it| {
+                    scene.links(other.file, it).any(|it| it.0.is_call() && it.1 != decl)
+                }) =>
+            {
+                kept_for = Some(call.site())
+            }
             Some(call) => {
                 body.replace(patch, &call)?;
                 count += 1;
@@ -58,7 +67,7 @@ pub(super) fn inline<'a>(scene: &Scene<'a>, patch: &mut Patch, decl: Decl<'a>) -
         }
     }
     if count == 0 {
-        refuse!("no call of {} can be replaced", graph.id(decl));
+        refuse!("nothing surely calls {} in a place where its expression could stand", graph.id(decl));
     }
     if let Some(private) = patch.widened.first() {
         refuse!("it uses {private}, which a caller cannot see");
@@ -92,6 +101,9 @@ pub(super) fn inline<'a>(scene: &Scene<'a>, patch: &mut Patch, decl: Decl<'a>) -
         .all(|(at, _)| at == decl.symbol().at || body.function.node.span().contains(at));
     match kept_for.or(doubt) {
         Some(site) => patch.note(format!("{} stays, for its use at {site}", decl.name())),
+        None if body.is_needed => {
+            patch.note(format!("{} stays, since it overrides or implements something", decl.name()))
+        }
         None if is_alone
             || !is_own_statement
             || body.function.node.parent().is_some_and(|it| it.is_a("object pair")) =>
@@ -124,12 +136,32 @@ impl<'s, 'a> Body<'s, 'a> {
             refuse!("the body of {id} is not one expression")
         };
         let relatives = Namesakes::of(scene, decl).family(decl);
-        if let Some(other) = relatives.get(1) {
+        // One that only overrides is what every call that names it runs.
+        let is_above = |other: &Decl<'a>| {
+            is_member(decl)
+                && scene.graph.heritage(parent(decl), decl).members.contains(&other.symbol_ref())
+                && parent(*other) != parent(decl)
+        };
+        let is_static = is_member(decl) && parent(decl).symbol().kind == Kind::Extension;
+        let is_beside = |other: &Decl<'a>| {
+            is_member(decl)
+                && parent(*other) != parent(decl)
+                && !family::heirs(scene.graph, parent(decl)).contains(&parent(*other))
+                && parent(decl).symbol().kind == Kind::Class
+        };
+        let is_twin = |other: &Decl<'a>| {
+            scene.graph.owner(*other) == scene.graph.owner(decl)
+                && !decl.file.profile().has(Traits::IDS_FOLLOW_TYPE)
+        };
+        if let Some(other) =
+            relatives[1..].iter().find(|it| is_twin(it) || !is_static && !is_above(it) && !is_beside(it))
+        {
             refuse!("a call of {id} may run {} instead", scene.graph.id(*other));
         }
-        family::check_is_ours(scene, &relatives)?;
+        let is_needed = relatives.len() > 1 || family::check_is_ours(scene, &relatives).is_err();
         let modifiers = function.node.child("modifiers").or(function.node.child("function_modifiers"));
-        let is_special = symbol.is(Flags::ASYNC | Flags::GETTER | Flags::UNCHECKED)
+        let is_special = symbol.is(Flags::ASYNC | Flags::GETTER)
+            || effects::is_wrapped(decl)
             || symbol.is(Flags::CONSTRUCTOR)
                 && !decl.file.profile().has(Traits::EMBEDDING)
                 && !decl.file.profile().has(Traits::IDS_FOLLOW_TYPE)
@@ -169,6 +201,7 @@ impl<'s, 'a> Body<'s, 'a> {
             implied,
             function,
             value,
+            is_needed,
         })
     }
 
@@ -179,6 +212,11 @@ impl<'s, 'a> Body<'s, 'a> {
             true => Vec::new(),
             false => doc.syntax.carry(scene, patch, doc, self.value.span(), other)?,
         };
+        pieces.extend(doc.syntax.respell_for(
+            scene,
+            patch,
+            &Inlining { doc, value: self.value, place_doc: other, place },
+        )?);
         // Each evaluated operand, with the places that take it.
         let mut operands: Vec<(Node<'a>, Vec<Node<'a>>)> = Vec::new();
         let is_method = self.function.has_receiver()

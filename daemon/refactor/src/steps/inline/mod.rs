@@ -3,7 +3,8 @@
 mod function;
 mod variable;
 
-use aracne_model::{Flags, Kind};
+use aracne_model::Kind;
+use aracne_topology::Decl;
 
 use crate::Result;
 use crate::change::{Code, Patch};
@@ -41,17 +42,31 @@ impl Inlining<'_> {
 }
 
 pub(super) fn inline(scene: &Scene<'_>, patch: &mut Patch, typed: &str) -> Result<()> {
-    let (file, line) = target::lines(scene, typed)?;
-    let doc = scene.doc(file)?;
-    let declared = || {
-        doc.symbols(line)
-            .map(|it| doc.decl(it.1))
-            .filter(|it| !it.symbol().is(Flags::EXPORT_ONLY) || it.symbol().kind == Kind::Function)
+    let decl = match target::is_position(typed) {
+        true => target::declaration(scene, typed)?,
+        false => declared_on_line(scene, typed)?,
     };
     patch.blurs_types = true;
-    match declared().find(|it| matches!(it.symbol().kind, Kind::Function | Kind::Local)) {
-        Some(decl) if decl.symbol().kind == Kind::Function => function::inline(scene, patch, decl),
-        Some(decl) => variable::inline(scene, patch, doc, decl.id),
+    match decl.symbol().kind {
+        Kind::Function => function::inline(scene, patch, decl),
+        Kind::Local => variable::inline(scene, patch, scene.doc(decl.file)?, decl.id),
+        _ => refuse!("`{}` is neither a local variable nor a function", decl.name()),
+    }
+}
+
+/// The first function, or local with a value.
+fn declared_on_line<'a>(scene: &Scene<'a>, typed: &str) -> Result<Decl<'a>> {
+    let (file, line) = target::lines(scene, typed)?;
+    let doc = scene.doc(file)?;
+    let is_empty = |it: &Decl<'a>| {
+        doc.node_at(it.symbol().at).parent().is_some_and(|it| it.is_a("variable_declarator") && !it.has("="))
+    };
+    let declared = doc
+        .symbols(line)
+        .map(|it| doc.decl(it.1))
+        .filter(|it| matches!(it.symbol().kind, Kind::Function | Kind::Local));
+    match declared.min_by_key(is_empty) {
+        Some(decl) => Ok(decl),
         None => refuse!("no local variable or function is declared at {}", doc.site(line.start)),
     }
 }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::change::Patch;
 use crate::code::effects::{self, Effect};
 use crate::code::types::Spelled;
-use crate::code::{Doc, Node, Scene, Walk, imports, text};
+use crate::code::{Doc, Node, Scene, Walk, imports, mutation, text};
 
 const DECLARATIONS: &str =
     "lexical_declaration variable_declaration local_variable_declaration var_declaration const_declaration";
@@ -111,8 +111,11 @@ fn check_timing<'a>(
             it.kind().starts_with("try_") && !it.is_a("try_expression")
                 || it.is_a("with_statement synchronized_statement")
         });
-        let between = effects::between(scene, doc, block, meanwhile);
-        if !effects::commute(own, between) || is_guarded && effects::is_conditional(doc, place, top) {
+        let is_disturbed = match own {
+            Effect::Acts => !effects::commute(own, effects::between(scene, doc, block, meanwhile)),
+            _ => mutation::disturbs(scene, doc, block, meanwhile, value),
+        };
+        if is_disturbed || is_guarded && effects::is_conditional(doc, place, top) {
             refuse!(
                 "the value would be evaluated after other code, and a side effect may change the result, at {site}"
             );

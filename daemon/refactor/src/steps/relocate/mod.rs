@@ -300,6 +300,9 @@ pub fn dotted(name: Node<'_>) -> Node<'_> {
 }
 
 pub fn is_deferred(doc: Doc<'_>, node: Node<'_>) -> bool {
-    node.and_ancestors()
-        .any(|it| it.field_name() == "body" && it.parent().is_some_and(|it| it.is_a(doc.kinds.functions)))
+    // Python's default values are evaluated where the function is defined; JavaScript's, at each call.
+    node.and_ancestors().any(|it| {
+        (it.field_name() == "body" || it.is_a("formal_parameters"))
+            && it.parent().is_some_and(|it| it.is_a(doc.kinds.functions))
+    })
 }

@@ -192,8 +192,16 @@ impl<'a> Supply<'_, 'a> {
                         .and_then(|it| scene.imported_file(from.file, it.id))
                         .zip(scene.imported_file(to.file, there.id))
                         .is_some_and(|(a, b)| a.id == b.id));
-            let is_weak = imports::name_of(to, there.id).is_some_and(|it| importer.is_for_types(to, it))
-                && when < Timing::Never;
+            let is_weak = imports::name_of(to, there.id).is_some_and(|it| importer.is_for_types(to, it));
+            // It needs no statement, but the language must hear that the name has no value there.
+            if is_same && is_weak && when == Timing::Never && !importer.tolerates_cycles(to) {
+                patch
+                    .imports
+                    .entry(to.file.id)
+                    .or_default()
+                    .insert(importer.for_types_only(to, String::new()));
+            }
+            let is_weak = is_weak && when < Timing::Never;
             match (is_same, is_weak) {
                 (true, false) => return Ok(None),
                 (true, true) if !importer.tolerates_cycles(to) => {}
@@ -227,11 +235,16 @@ impl<'a> Supply<'_, 'a> {
             let first = body.and_then(|it| it.children().find(|it| !it.bare().is_a("string")));
             let Some(first) = first
                 .map(|it| from.preamble(it).last().unwrap_or(it))
-                .filter(|it| text::starts_line(from.text, it.start()))
+                .filter(|it| text::starts_line(from.text, it.start()) || statement.ends_with(';'))
             else {
                 refuse!("importing `{}` into {} would make an import cycle", need.name, self.to.file.path);
             };
-            patch.insert(from.file, first.start(), format!("{statement}\n{}", from.indentation(first)));
+            let gap = if text::starts_line(from.text, first.start()) {
+                format!("\n{}", from.indentation(first))
+            } else {
+                " ".to_owned()
+            };
+            patch.insert(from.file, first.start(), format!("{statement}{gap}"));
             patch.note(format!("`{}` is imported where it is used, to avoid an import cycle", need.name));
         }
         if need
@@ -280,7 +293,7 @@ pub fn relink<'a>(
         let (doc, mut entries) = (group[0].doc, Vec::new());
         let (is_home, mut is_needed) = (doc.file.id == to.file.id, false);
         for &Use { name, form, is_direct, .. } in group {
-            if is_written(doc, dotted(name)) {
+            if is_written(doc, dotted(name)) && !matches!(form, Form::Import(_)) {
                 refuse!(
                     "`{}` is assigned, which an import would not follow, at {}",
                     target.name(),

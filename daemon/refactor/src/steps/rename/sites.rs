@@ -31,6 +31,10 @@ pub(super) fn sites_in<'a>(graph: &'a Graph, file: &'a File, name: &str) -> Vec<
             .filter(|it| it.expr == expr && !matches!(it.role, Role::Imports | Role::IndirectCall));
         let linked: Vec<_> = direct.filter_map(|it| graph.decl(it.target)).filter(named).collect();
         let meant: Vec<_> = reach.symbols.iter().filter_map(|&it| graph.decl(it)).filter(named).collect();
+        // Locals of one name share a key, so only the binding tells them apart.
+        let local =
+            binding(facts, expr).map(|id| Decl { file, id }).filter(|it| it.symbol().kind == Kind::Local);
+        let (linked, meant) = local.map_or((linked, meant), |it| (Vec::new(), vec![it]));
         let is_keyword = matches!(facts.expr(expr), Expr::Keyword { .. });
         // A link is the overload that the arguments chose, or what a compiler said.
         let is_chosen = !linked.is_empty()

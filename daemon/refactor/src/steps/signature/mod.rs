@@ -32,6 +32,13 @@ pub(super) fn reshape(scene: &Scene<'_>, patch: &mut Patch, typed: &str, change:
     let target = function_or_constructor(scene, target::declaration(scene, typed)?)?;
     let is_constructor = target.symbol().is(Flags::CONSTRUCTOR) && target.symbol().is(Flags::METHOD);
     let family = if is_constructor { vec![target] } else { Namesakes::of(scene, target).family(target) };
+    if let Some(field) = family.iter().find(|it| it.symbol().kind != Kind::Function) {
+        refuse!(
+            "{} is also a field or an import, at {}",
+            target.name(),
+            scene.site(field.file, crate::code::name_position(*field))
+        );
+    }
     let functions: Vec<Function<'_>> =
         family.iter().map(|&it| Function::of(scene, it)).collect::<Result<_>>()?;
     if !is_constructor {
@@ -139,16 +146,8 @@ impl<'c> Shape<'c> {
     fn check<'a>(&self, scene: &Scene<'a>, function: &Function<'a>, family: &[Function<'a>]) -> Result<()> {
         let (doc, symbol, id) = (function.doc, function.decl.symbol(), scene.graph.id(function.decl));
         let all: Vec<&Parameter<'a>> = function.explicit().map(|it| it.1).collect();
-        let is_twin = |it: &Function<'a>| {
-            it.decl != function.decl
-                && it.decl.file.id == doc.file.id
-                && parent(it.decl) == parent(function.decl)
-        };
-        if symbol.is(Flags::GETTER)
-            || symbol.is(Flags::IMPLEMENTATION)
-            || family.iter().any(is_twin) && doc.file.profile().conventions.is_dynamic
-        {
-            refuse!("{id} is a property, or has several signatures");
+        if family.iter().any(|it| it.decl.symbol().is(Flags::GETTER)) {
+            refuse!("{id} is a property");
         }
         if symbol.is(Flags::UNCHECKED)
             && !symbol.is(Flags::TEST)

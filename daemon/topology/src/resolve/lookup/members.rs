@@ -55,7 +55,9 @@ impl<'a> Resolver<'a> {
                 found.find(|found| matches!(found, Ty::Named(_) | Ty::Module(_))).unwrap_or(Ty::Unknown)
             }
             Ty::Named(named) => match self.declared(named.hits[0].decl, wanted) {
-                own if own.is_empty() => self.member_of_function(wanted),
+                own if own.is_empty() => self
+                    .member_of_decorated(named.hits[0].decl, wanted)
+                    .unwrap_or_else(|| self.member_of_function(wanted)),
                 own => self.refer(own, named.hits[0].bindings, wanted),
             },
             Ty::Signature(_) => self.member_of_function(wanted),
@@ -100,6 +102,26 @@ impl<'a> Resolver<'a> {
         }
         self.accessor(access.wanted, |this, wanted| this.type_member(Access { wanted, ..access }))
             .unwrap_or(found)
+    }
+
+    /// A decorator may put any object in a function's place.
+    fn member_of_decorated(&mut self, function: Decl<'a>, wanted: Wanted<'a>) -> Option<Ty<'a>> {
+        let is_replaced = function.symbol().kind == Kind::Function
+            && function.symbol().is(Flags::DECORATED)
+            && !wanted.text.starts_with("__");
+        let decorator =
+            function.file.facts.list(self.touch(function).detail().bases).next().filter(|_| is_replaced)?;
+        let decorator = self.value(function.file, decorator);
+        let is_overloaded = matches!(decorator, Ty::Named(named) if named.hits.len() > 1);
+        let made = self
+            .signature_of(decorator)
+            .and_then(|parts| parts.last().copied())
+            .filter(|it| !is_overloaded && matches!(it, Ty::Instance(..)));
+        Some(
+            made.map(|it| self.member(it, wanted))
+                .filter(|it| matches!(it, Ty::Named(_)))
+                .unwrap_or(Ty::Unknown),
+        )
     }
 
     fn member_of_function(&self, wanted: Wanted<'a>) -> Ty<'a> {
