@@ -35,7 +35,7 @@ class Trial:
         self.kept = project.work / "verdicts.json"
         self.verdicts: dict[str, str] = json.loads(self.kept.read_text()) if self.kept.exists() else {}
         project.prepare()
-        if complaint := project.complaint() if is_judged else "":
+        if complaint := project.complaint(None) if is_judged else "":
             sys.exit(f"{project.name} fails as it is:\n{complaint}")
         self.original = fingerprint(project.root)
 

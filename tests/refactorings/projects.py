@@ -8,7 +8,8 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
-SECONDS_FOR_A_VERDICT = 600
+# A broken program may never end. The first run builds, and has no limit.
+SECONDS_FOR_A_VERDICT = 90
 
 
 def install(marker: str, packages: str) -> None:
@@ -46,10 +47,10 @@ class Project(ABC):
     @abstractmethod
     def command(self) -> list[str]: ...
 
-    def complaint(self) -> str:
+    def complaint(self, seconds: int | None = SECONDS_FOR_A_VERDICT) -> str:
         """Empty if the project passes."""
         try:
-            done = subprocess.run(self.command(), cwd=self.root, env=self.environment, capture_output=True, text=True, errors="replace", timeout=SECONDS_FOR_A_VERDICT)
+            done = subprocess.run(self.command(), cwd=self.root, env=self.environment, capture_output=True, text=True, errors="replace", timeout=seconds)
         except subprocess.TimeoutExpired:
             return "no verdict in time"
         return "" if done.returncode == 0 else (done.stderr[:3000] + done.stdout[-3000:] or "failed")

@@ -74,8 +74,10 @@ def run(pot: Pot):
     made.append(once + once + before)
     return twice(pot.fill()) + pair(pot.level, pot.fill()) + len(made)
 ";
-    let repo = Repo::with([("a.py", source)]);
+    let patching = "import a\n\n\ndef patch():\n    old = a.twice\n    a.twice = abs\n    a.twice = old\n";
+    let repo = Repo::with([("a.py", source), ("b.py", patching)]);
     for (line, why) in [
+        ("inline b.py:5", "a side effect may change the result, at b.py:7"),
         ("inline a.py:19", "may have a side effect, and would be evaluated a second time, at a.py:23"),
         ("inline a.py:20", "a side effect may change the result"),
         ("inline a.py:22", "is a new object"),

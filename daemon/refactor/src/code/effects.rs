@@ -7,7 +7,7 @@ use aracne_topology::{Decl, Role};
 
 use super::family::Namesakes;
 use super::functions::{Argument, Function, called_name};
-use super::mutation::{initialises, is_beyond_writing, is_settled};
+use super::mutation::{initialises, is_beyond_writing, is_reassigned, is_settled};
 use super::{Doc, Node, Scene, Walk, is_among, text};
 
 /// How far functions are followed to see that they change nothing.
@@ -106,7 +106,9 @@ fn is_fixed_member<'a>(scene: &Scene<'a>, doc: Doc<'a>, member: Node<'a>) -> boo
     let is_static = object.is_a("identifier")
         && doc.local(object).is_none()
         && of_name(scene, doc, object) == Effect::Constant;
+    let is_patched = || doc.file.profile().conventions.is_dynamic && is_reassigned(scene, doc, name);
     is_static
+        && !is_patched()
         && (is_shouted(name)
             || of_name(scene, doc, name) == Effect::Constant
                 && doc.reference(name).is_some_and(|it| scene.named(doc.file, it).is_some()))
@@ -120,9 +122,18 @@ fn of_name<'a>(scene: &Scene<'a>, doc: Doc<'a>, name: Node<'a>) -> Effect {
         };
         return if doc.uses(local).iter().any(is_shared) { Effect::Reads } else { Effect::Local };
     }
-    match doc.reference(name).and_then(|it| scene.named(doc.file, it)).map(|it| it.symbol()) {
-        Some(symbol) if matches!(symbol.kind, Kind::Variable | Kind::Field) || symbol.is(Flags::GETTER) => {
-            let is_fixed = is_shouted(name) || symbol.is(Flags::CONSTANT) && symbol.kind == Kind::Variable;
+    let named = doc.reference(name).and_then(|it| scene.named(doc.file, it));
+    match named.map(|it| (it, it.symbol())) {
+        Some((decl, symbol))
+            if matches!(symbol.kind, Kind::Variable | Kind::Field) || symbol.is(Flags::GETTER) =>
+        {
+            let is_left_alone = || {
+                scene
+                    .doc(decl.file)
+                    .is_ok_and(|home| home.uses(decl.id).into_iter().all(|it| !is_written(home, it)))
+            };
+            let is_fixed = symbol.kind == Kind::Variable
+                && (symbol.is(Flags::CONSTANT) || is_shouted(name) && is_left_alone());
             match is_fixed {
                 true => Effect::Constant,
                 false if symbol.kind == Kind::Field && is_settled(scene, doc, name) => Effect::Local,

@@ -1,6 +1,6 @@
 //! Which writes there are, and whether one of them can change what an expression reads.
 
-use aracne_model::{Expr, Flags, Kind, Span, Traits};
+use aracne_model::{Expr, Flags, Kind, Span, Symbol, Traits};
 
 use super::effects::{Effect, access_path, is_addressed, is_written, own_effect};
 use super::{Doc, Node, Scene, Walk, is_among, text};
@@ -29,48 +29,54 @@ pub fn initialises(doc: Doc<'_>, target: Node<'_>) -> bool {
     is_own && is_in_constructor(doc, target)
 }
 
-/// Whether the project has fields of this name, and none of them changes once its object is made.
+/// Whether it names a field of the project's that never changes once its object is made. Where the receiver's
+/// type is not known, that must be true of every field of the name.
 pub fn is_settled<'a>(scene: &Scene<'a>, doc: Doc<'a>, name: Node<'a>) -> bool {
-    let word = name.text();
+    let (word, Some(expr)) = (name.text(), doc.reference(name)) else { return false };
+    let is_plain_field = |it: &Symbol| it.kind == Kind::Field && !it.is(Flags::GETTER);
+    let by_name = || {
+        let files = scene.spelling(&word, doc.file);
+        let symbols = files
+            .iter()
+            .flat_map(|file| file.facts.symbols.iter().filter(|it| file.facts.text(it.name) == word));
+        let mut members = symbols.filter(|it| !it.is(Flags::IN_BLOCK)).peekable();
+        scene.graph.reaches(doc.file, &[expr])[0].is_open
+            && members.peek().is_some()
+            && members.all(is_plain_field)
+    };
+    let is_field = scene.named(doc.file, expr).map_or_else(by_name, |it| is_plain_field(it.symbol()));
+    is_field && !is_among(&word, COUNTS) && !is_in_constructor(doc, name) && !is_reassigned(scene, doc, name)
+}
+
+/// Whether any code of the project may change a member of this name, other than to give it its first value.
+pub fn is_reassigned<'a>(scene: &Scene<'a>, doc: Doc<'a>, name: Node<'a>) -> bool {
     // Where an object holds its parts, calling a method on one may change it.
     let holds_parts =
         doc.file.profile().has(Traits::EMBEDDING) || doc.file.profile().has(Traits::IDS_FOLLOW_TYPE);
-    let decide = || {
-        let mut is_declared = false;
-        for file in scene.spelling(&word, doc.file) {
-            let Ok(doc) = scene.doc(file) else { return false };
-            for at in text::occurrences(doc.text, &word) {
-                let node = doc.node_at(at);
-                let declared = doc.symbols(text::span(at, at + 1)).map(|it| doc.facts.symbol(it.1));
-                if declared.clone().any(|it| it.is(Flags::GETTER))
-                    || node.inside("token_tree").is_some()
-                        && node.previous().is_some_and(|it| it.is("."))
-                        && node.next().is_some_and(|it| it.bytes().ends_with(b"="))
-                {
-                    return false;
-                }
-                is_declared |= declared.into_iter().any(|it| it.kind == Kind::Field);
-                let is_bare_field =
-                    doc.reference(node).is_some_and(|it| matches!(doc.facts.expr(it), Expr::Name { .. }))
-                        && doc.file.profile().has(Traits::OVERLOADS);
-                let Some(member) =
-                    node.parent().filter(|it| name_of(*it) == Some(node)).or(is_bare_field.then_some(node))
-                else {
-                    continue;
-                };
-                let path = access_path(doc, member);
-                let is_changed_inside = holds_parts
-                    && (is_written(doc, path)
-                        || is_addressed(path)
-                        || path != member && path.field_name() == "function");
-                if is_written(doc, member) && !initialises(doc, member) || is_changed_inside {
-                    return false;
-                }
-            }
+    let changes = |doc: Doc<'a>, node: Node<'a>| {
+        if node.parent().is_some_and(|it| it.is_a("token_tree")) {
+            return node.next().is_some_and(|it| it.bytes().ends_with(b"=") && !it.is("=="));
         }
-        is_declared
+        let is_bare_field = doc.file.profile().has(Traits::OVERLOADS)
+            && doc.reference(node).is_some_and(|it| matches!(doc.facts.expr(it), Expr::Name { .. }));
+        let Some(member) =
+            node.parent().filter(|it| name_of(*it) == Some(node)).or(is_bare_field.then_some(node))
+        else {
+            return false;
+        };
+        let path = access_path(doc, member);
+        let is_changed_inside =
+            is_written(doc, path) || is_addressed(path) || path != member && path.field_name() == "function";
+        is_written(doc, member) && !initialises(doc, member) || holds_parts && is_changed_inside
     };
-    !is_among(&word, COUNTS) && !is_in_constructor(doc, name) && scene.remembered(&word, decide)
+    let word = name.text();
+    let has_write = |file| {
+        scene
+            .doc(file)
+            .ok()
+            .is_none_or(|doc| text::occurrences(doc.text, &word).any(|at| changes(doc, doc.node_at(at))))
+    };
+    scene.remembered(&word, || scene.spelling(&word, doc.file).into_iter().any(has_write))
 }
 
 /// Whether code that runs within some bytes of `scope` may change the result of `value`, which only reads.

@@ -21,7 +21,7 @@ pub(crate) struct Scene<'a> {
     trees: &'a Arena<Parsed<'a>>,
     read: RefCell<FxHashMap<FileId, &'a [u8]>>,
     parsed: RefCell<FxHashMap<FileId, Doc<'a>>>,
-    settled: RefCell<FxHashMap<Name, bool>>,
+    reassigned: RefCell<FxHashMap<Name, bool>>,
 }
 
 impl<'a> Scene<'a> {
@@ -33,7 +33,7 @@ impl<'a> Scene<'a> {
             trees,
             read: RefCell::default(),
             parsed: RefCell::default(),
-            settled: RefCell::default(),
+            reassigned: RefCell::default(),
         }
     }
 
@@ -65,11 +65,11 @@ impl<'a> Scene<'a> {
         Ok(doc)
     }
 
-    /// Whether the fields of a name never change, which takes a look at every file.
+    /// Whether the fields of a name ever change, which takes a look at every file.
     pub fn remembered(&self, field: &str, decide: impl FnOnce() -> bool) -> bool {
-        let known = self.settled.borrow().get(&Name::of(field)).copied();
+        let known = self.reassigned.borrow().get(&Name::of(field)).copied();
         let answer = known.unwrap_or_else(decide);
-        self.settled.borrow_mut().insert(Name::of(field), answer);
+        self.reassigned.borrow_mut().insert(Name::of(field), answer);
         answer
     }
 

@@ -18,6 +18,7 @@ mod memory;
 mod peers;
 mod process_read;
 mod refs;
+mod rename;
 mod restart;
 mod save_read;
 mod search_quality;
@@ -50,6 +51,7 @@ pub const ROWS: &[(&str, Measure)] = &[
     ("stress", stress::measure),
     ("idle", idle::measure),
     ("signature-warnings", signature_warnings::measure),
+    ("rename", rename::measure),
     ("restart", restart::measure),
     ("worktree", worktree::measure),
     ("grep", grep::measure),
