@@ -102,6 +102,7 @@ fn what_is_called_unseen_or_would_close_a_cycle_stays() {
             "top/top.go",
             "package top\n\nimport \"m/low\"\n\ntype T struct{}\n\nfunc (T) String() string { return \"\" }\n\nvar F = low.Twice\n",
         ),
+        ("mid/mid.go", "package mid\n\nimport \"m/top\"\n\nfunc Far() top.T { return top.T{} }\n"),
         ("a.py", "class Base:\n    pass\n\n\nclass Heir(Base):\n    pass\n\n\nHEIR = Heir()\n"),
     ]);
     for (line, why) in [
@@ -110,6 +111,7 @@ fn what_is_called_unseen_or_would_close_a_cycle_stays() {
         ("rename Sizer.Cap Room", "a type from outside the project implements Sizer, at low/low.go:9"),
         ("signature Twice --add 'n int=1'", "used as a value, whose calls we cannot follow, at top/top.go:9"),
         ("move low.Base top/top.go", "import cycle"),
+        ("move mid.Far low/low.go", "import cycle"),
         ("move Heir b.py", "import cycle"),
     ] {
         refuses(&repo, line, why);

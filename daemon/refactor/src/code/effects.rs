@@ -56,7 +56,11 @@ fn effect_at<'a>(scene: &Scene<'a>, doc: Doc<'a>, node: Node<'a>, depth: usize) 
     let is_whole = node.is_a("scoped_identifier")
         || node.is_a(doc.kinds.functions)
         || node.is_a(doc.kinds.members) && is_fixed_member(scene, doc, node);
-    if is_whole || own == Effect::Acts {
+    // A variable stays where it is, whatever becomes of its value.
+    let is_address = node.is_a("unary_expression")
+        && node.has("&")
+        && node.first_child().is_some_and(|it| it.is_a("identifier"));
+    if is_whole || is_address || own == Effect::Acts {
         return own;
     }
     let is_evaluated = |it: &Node<'a>| {
@@ -109,7 +113,8 @@ fn is_fixed_member<'a>(scene: &Scene<'a>, doc: Doc<'a>, member: Node<'a>) -> boo
     let is_patched = || doc.file.profile().conventions.is_dynamic && is_reassigned(scene, doc, name);
     is_static
         && !is_patched()
-        && (is_shouted(name)
+        && (name.text().starts_with(char::is_uppercase) && doc.file.profile().conventions.is_dynamic
+            || is_shouted(name)
             || of_name(scene, doc, name) == Effect::Constant
                 && doc.reference(name).is_some_and(|it| scene.named(doc.file, it).is_some()))
 }

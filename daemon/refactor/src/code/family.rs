@@ -268,6 +268,12 @@ pub fn check_is_ours(scene: &Scene<'_>, family: &[Decl<'_>]) -> Result<Option<St
         {
             refuse!("{id} overrides or implements something from outside the project");
         }
+        let is_for_another = holder.detail().expected.is_present()
+            || parent(holder).symbol().ty.is_present()
+            || holder.symbol().ty.is_present();
+        if holder.symbol().kind == Kind::Object && heritage.is_incomplete && !has_own_base && is_for_another {
+            refuse!("{id} is in an object whose type, from outside the project, may ask for that name");
+        }
         if heritage.is_incomplete
             && holder.symbol().kind != Kind::Object
             && symbol.kind.is_callable()

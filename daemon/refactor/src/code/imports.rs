@@ -64,6 +64,26 @@ pub fn append(doc: Doc<'_>, patch: &mut Patch, statements: &[&str]) {
     patch.insert_first(doc.file, at, [line_end, before, &lines, behind].concat());
 }
 
+/// Joins the statements that differ only in their names, whose place in each `names` gives.
+pub fn merged<'s>(
+    statements: impl Iterator<Item = &'s str>,
+    names: impl Fn(&str) -> Option<std::ops::Range<usize>>,
+) -> Vec<String> {
+    let mut all: Vec<String> = Vec::new();
+    for statement in statements {
+        let join = |earlier: &mut String| {
+            let (theirs, own) = (names(earlier)?, names(statement)?);
+            let is_alike = earlier[..theirs.start] == statement[..own.start]
+                && earlier[theirs.end..] == statement[own.end..];
+            is_alike.then(|| earlier.insert_str(theirs.end, &format!(", {}", &statement[own])))
+        };
+        if all.iter_mut().find_map(join).is_none() {
+            all.push(statement.to_owned());
+        }
+    }
+    all
+}
+
 fn members<'a>(list: Node<'a>) -> impl Iterator<Item = Node<'a>> {
     list.children()
         .filter(|it| !matches!(it.field_name(), "module_name" | "source" | "type") && !it.is_a("modifiers"))

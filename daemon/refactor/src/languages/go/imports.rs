@@ -1,7 +1,7 @@
 //! Naming one package in a file of another.
 
 use aracne_model::{Kind, SymbolId};
-use aracne_topology::{Decl, File, Role};
+use aracne_topology::{Decl, File};
 use rustc_hash::FxHashSet;
 
 use crate::Result;
@@ -56,19 +56,29 @@ pub(super) fn qualifier_of(
     qualifier(patch, doc, path, &name)
 }
 
+/// A file of the project's package that an import names.
+pub(super) fn home_of<'a>(scene: &Scene<'a>, import: Decl<'_>) -> Option<&'a File> {
+    let is_library = |it: &&'a File| it.path.ends_with(".go") && it.placement().module.ends_with('/');
+    scene.graph.package_files(path_of(import)).into_iter().find(is_library)
+}
+
 /// The packages that these import, however indirectly, and these. Each by its module.
 pub(super) fn closure<'a>(scene: &Scene<'a>, first: &[&'a File]) -> FxHashSet<&'a str> {
-    let mut open: Vec<&str> = first.iter().map(|it| &*it.placement().module).collect();
-    let mut seen: FxHashSet<&str> = open.iter().copied().collect();
-    while let Some(package) = open.pop() {
+    let mut open = first.to_vec();
+    let mut seen: FxHashSet<&str> = open.iter().map(|it| &*it.placement().module).collect();
+    while let Some(member) = open.pop() {
         let files = scene
             .graph
-            .files()
-            .filter(|it| it.placement().module == package && !it.path.ends_with("_test.go"));
-        let links = files.flat_map(|it| Decl::of_file(it).links()).filter(|it| it.role == Role::Imports);
-        open.extend(
-            links.map(|it| &*scene.file(it.target.file).placement().module).filter(|it| seen.insert(it)),
-        );
+            .package_files(&member.placement().prefix)
+            .into_iter()
+            .filter(|it| !it.path.ends_with("_test.go"));
+        let symbols = files.flat_map(|file| {
+            file.facts.list(file.facts.detail(SymbolId::FILE).members).map(move |id| Decl { file, id })
+        });
+        let homes = symbols
+            .filter(|it| matches!(it.symbol().kind, Kind::Import | Kind::Glob))
+            .filter_map(|it| home_of(scene, it));
+        open.extend(homes.filter(|it| seen.insert(&it.placement().module)));
     }
     seen
 }

@@ -70,5 +70,5 @@ fn is_outside<'a>(scene: &Scene<'a>, doc: Doc<'a>, value: Node<'a>) -> bool {
     };
     let mut imports =
         ty.file.facts.members_named(aracne_model::SymbolId::FILE, aracne_model::Name::of(package));
-    imports.any(|id| scene.imported_file(ty.file, id).is_none())
+    imports.any(|id| super::imports::home_of(scene, Decl { file: ty.file, id }).is_none())
 }

@@ -3,7 +3,7 @@
 use aracne_model::{Flags, Kind, Span, SymbolId};
 use aracne_topology::{Decl, File};
 
-use super::imports::{closure, package_name, path_of, qualifier, qualifier_of};
+use super::imports::{closure, home_of, package_name, path_of, qualifier, qualifier_of};
 use super::{is_exported, share_package};
 use crate::Result;
 use crate::change::{Code, Patch};
@@ -66,7 +66,7 @@ pub(super) fn carry<'a>(
     }
     for need in needs(scene, from, spans) {
         let import = need.binding.map(|it| from.decl(it)).filter(|it| it.symbol().kind == Kind::Import);
-        let home = import.map_or(need.decl.map(|it| it.file), |it| scene.imported_file(from.file, it.id));
+        let home = import.map_or(need.decl.map(|it| it.file), |it| home_of(scene, it));
         let is_home = home.is_some_and(|it| share_package(it, to.file));
         for name in need.uses {
             let own = Code::standing(need.name, from.file, name.start());

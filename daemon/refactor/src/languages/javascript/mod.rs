@@ -32,8 +32,9 @@ fn is_typed(doc: Doc<'_>) -> bool {
 
 /// What the file ends its statements with.
 fn semicolon(doc: Doc<'_>) -> &'static str {
-    let mut statements =
-        doc.root.descendants().filter(|it| it.is_a("import_statement expression_statement return_statement"));
+    let mut statements = doc.root.descendants().filter(|it| {
+        it.is_a("import_statement expression_statement return_statement") || it.field("source").is_some()
+    });
     if statements.next().is_none_or(|it| it.bytes().ends_with(b";")) { ";" } else { "" }
 }
 
@@ -183,11 +184,9 @@ impl Syntax for JavaScript {
     fn add_imports(&self, doc: Doc<'_>, patch: &mut Patch, statements: &[&str]) {
         let is_outdone =
             |it: &str| it.starts_with("import type ") && statements.contains(&&*it.replacen("type ", "", 1));
-        imports::append(
-            doc,
-            patch,
-            &statements.iter().copied().filter(|it| !is_outdone(it)).collect::<Vec<_>>(),
-        );
+        let needed = statements.iter().copied().filter(|it| !is_outdone(it));
+        let merged = imports::merged(needed, |it| Some(it.find("{ ")? + 2..it.rfind(" } ")?));
+        imports::append(doc, patch, &merged.iter().map(String::as_str).collect::<Vec<_>>());
     }
 }
 

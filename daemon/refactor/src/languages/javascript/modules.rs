@@ -1,6 +1,6 @@
 //! Spelling imports and exports, in the module system and the style that the files have.
 
-use aracne_model::{Flags, Name, SymbolId};
+use aracne_model::{Flags, Kind, Name, SymbolId};
 use aracne_topology::Decl;
 
 use super::{is_typed, semicolon};
@@ -128,7 +128,7 @@ impl<'a> Modules<'a> {
 }
 
 impl Importer for Modules<'_> {
-    fn named<'a>(&self, _: &Scene<'a>, wanted: Wanted<'_, 'a>, into: Doc<'a>) -> Result<String> {
+    fn named<'a>(&self, scene: &Scene<'a>, wanted: Wanted<'_, 'a>, into: Doc<'a>) -> Result<String> {
         let Wanted { decl, home, local, like } = wanted;
         let (name, like_statement) = (decl.name(), like.map(|it| into.statement(it)));
         let (path, end) = (self.quoted(into, &self.specifier(into, &home.path)), semicolon(self.style(into)));
@@ -148,7 +148,11 @@ impl Importer for Modules<'_> {
         }
         let verb =
             if like_statement.is_some_and(|it| it.is_a("export_statement")) { "export" } else { "import" };
-        let is_type = like.is_some_and(|it| self.is_for_types(into, it));
+        // A compiler that sees one file at a time must be told that there is no value to pass on.
+        let has_no_value = verb == "export"
+            && bound(scene.doc(decl.file)?, name)
+                .all(|it| matches!(it.symbol().kind, Kind::Interface | Kind::Alias));
+        let is_type = has_no_value || like.is_some_and(|it| self.is_for_types(into, it));
         Ok(format!("{verb}{} {{ {} }} from {path}{end}", if is_type { " type" } else { "" }, entry(" as ")))
     }
 

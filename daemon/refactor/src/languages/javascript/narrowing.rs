@@ -47,6 +47,20 @@ fn is_assertion(node: Node<'_>) -> bool {
     })
 }
 
+/// Whether the call with these arguments may tell their types.
+fn may_be_guard<'a>(it: &Extraction<'_, 'a>, arguments: Node<'a>) -> bool {
+    let Some(call) = arguments.parent() else { return false };
+    match it.types.of(it.doc, call) {
+        Some(result) if result.text == "boolean" => called_name(call).is_some_and(|it| it.is("isArray")),
+        Some(result) => {
+            result.text.contains(" is ")
+                || result.text.starts_with("asserts")
+                || result.text.starts_with("ReturnType")
+        }
+        None => true,
+    }
+}
+
 /// A class or an interface is none.
 fn may_be_union(it: &Extraction<'_, '_>, ty: &str) -> bool {
     let meaning = it.types.meaning(it.doc.file, generic_parts(ty).0);
@@ -77,7 +91,7 @@ pub(super) fn type_at_lines<'a>(it: &Extraction<'_, 'a>, variable: &Variable<'a>
     let tests: Vec<Node<'a>> = earlier().filter(|name| conditions.iter().any(|it| it.holds(*name))).collect();
     let is_guard = |name: &Node<'a>| {
         name.parent().is_some_and(|around| {
-            around.is_a("arguments")
+            around.is_a("arguments") && may_be_guard(it, around)
                 || around.has("instanceof")
                 || around.has("typeof")
                 || around.has("in")
@@ -141,9 +155,9 @@ pub(super) fn check_members<'a>(it: &Extraction<'_, 'a>) -> Result<()> {
     let is_whole = |node: &Node<'a>| node.is_a("member_expression") && node.field_name() != "function";
     for tested in conditions(it).into_iter().flat_map(|it| it.and_descendants()).filter(is_whole) {
         let ty = it.types.of(it.doc, tested).map(|it| it.text);
-        let is_guarded = tested
-            .parent()
-            .is_some_and(|it| it.is_a("arguments") || it.has("instanceof") || it.has("typeof"));
+        let is_guarded =
+            tested.parent().is_some_and(|around| around.is_a("arguments") && may_be_guard(it, around))
+                || tested.parent().is_some_and(|it| it.has("instanceof") || it.has("typeof"));
         let may_narrow = ty.is_none_or(|ty| !is_among(&ty, UNNARROWED) && (is_guarded || ty.contains('|')));
         let relies = |node: &Node<'a>| {
             node.bytes() == tested.bytes()

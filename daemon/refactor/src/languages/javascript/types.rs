@@ -58,6 +58,9 @@ pub(super) fn of_expression<'a>(types: &Types<'_, 'a>, doc: Doc<'a>, node: Node<
             _ => of("left").filter(|it| is("right", &it.text)),
         },
         "new_expression" if node.is("new Map()") => Spelled::new(doc, "Map<any, any>"),
+        "new_expression" if node.field("constructor")?.is("Array") && !node.has("type_arguments") => {
+            Spelled::new(doc, "any[]")
+        }
         "object" if node.first_child().is_none() => Spelled::new(doc, "{}"),
         "array"
             if node.first_child().is_some_and(|first| {

@@ -157,6 +157,13 @@ pub(super) fn add(doc: Doc<'_>, patch: &mut Patch, statements: &[&str]) {
     }
     plain.sort_by_key(|it| (it.starts_with("from ."), it.starts_with("from"), it.clone()));
     plain.dedup();
+    let names = |it: &str| {
+        Some(it.find(" import ")? + " import ".len()..it.len()).filter(|_| it.starts_with("from "))
+    };
+    let (mut plain, guarded) = (
+        imports::merged(plain.iter().map(String::as_str), names),
+        imports::merged(guarded.into_iter(), names),
+    );
     match last_guarded {
         Some(last) => patch.insert(
             doc.file,

@@ -53,7 +53,7 @@ pub(super) fn passing<'a>(it: &Extraction<'_, 'a>, input: &Variable<'a>, ty: &st
     let changes = is_declared_mutable(input) && input.inside.iter().any(|name| may_change(doc, *name));
     let is_light = is_copy(&it.types, doc, ty) || referent(ty).is_some();
     let is_needed_later = !it.leaves
-        && (input.is_live || input.outside.iter().any(|name| name.start() >= it.lines.end))
+        && (input.is_live || input.outside.iter().any(|name| it.is_after(*name)))
         || !it.function.holds(input.declaration);
     let is_only_lent = input.inside.iter().all(|name| is_borrowed(*name));
     match (is_light, changes) {

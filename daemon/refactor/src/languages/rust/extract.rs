@@ -10,7 +10,7 @@ use crate::change::{Code, Patch};
 use crate::code::effects::is_written;
 use crate::code::functions::{called_name, statements};
 use crate::code::types::generic_parts;
-use crate::code::{Node, Walk, is_among, text};
+use crate::code::{Doc, Node, Walk, is_among, text};
 use crate::steps::extract::{Extraction, Variable};
 
 /// Other crates' macros that are known to leave the function.
@@ -45,12 +45,7 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
     check_lifetimes(it, &result, &spelled, receiver)?;
     let signature = spelled.join(" ") + &result;
     let (generics, names) = type_parameters(it, &signature);
-    let bounds = it
-        .host
-        .child("where_clause")
-        .filter(|_| generics != Code::default())
-        .map(|it| code![" ", doc.copy(it)])
-        .unwrap_or_default();
+    let bounds = if generics == Code::default() { Code::default() } else { bounds(doc, it.host) };
 
     let block = it.host.parent().and_then(|it| it.parent()).filter(|it| it.is_a("impl_item trait_item"));
     let mut declared =
@@ -255,6 +250,13 @@ fn receiver<'a>(it: &Extraction<'_, 'a>) -> Result<Option<&'static str>> {
     Ok(Some(mark))
 }
 
+/// An item's `where` clause, for one line.
+fn bounds(doc: Doc<'_>, item: Node<'_>) -> Code {
+    let predicates =
+        item.child("where_clause").map(|it| Code::joined(it.children().map(|it| doc.copy(it)), ", "));
+    predicates.map(|it| it.within(" where ", "")).unwrap_or_default()
+}
+
 /// The heading of a new `impl`, where the host's is for a trait.
 fn inherent_block<'a>(it: &Extraction<'_, 'a>, block: Node<'a>, signature: &str) -> Result<Option<Code>> {
     let doc = it.doc;
@@ -285,7 +287,7 @@ fn inherent_block<'a>(it: &Extraction<'_, 'a>, block: Node<'a>, signature: &str)
     }) else {
         refuse!("the lines belong to a trait, and their type can have no such method of its own");
     };
-    let bounds = block.child("where_clause").map(|it| code![" ", doc.copy(it)]).unwrap_or_default();
+    let bounds = bounds(doc, block);
     Ok(Some(code!["impl", generics.map(|it| doc.copy(it)).unwrap_or_default(), " ", doc.copy(ty), bounds]))
 }
 

@@ -214,7 +214,10 @@ fn open_members<'a>(patch: &mut Patch, doc: Doc<'a>, items: &[Node<'a>], user: D
             }
         }
         let is_private = |ty: &Node<'a>| !ty.previous().is_some_and(|it| it.is_a("visibility_modifier"));
-        for ty in body.fields("type").filter(|it| is_private(it) && item.field("name").is_some_and(is_named))
+        let is_numbered = spans.iter().any(|it| user.spelled(*it).contains(".0"));
+        for ty in body
+            .fields("type")
+            .filter(|it| is_private(it) && (is_numbered || item.field("name").is_some_and(is_named)))
         {
             patch.prefix(doc.file, ty.span(), "pub(crate) ");
         }

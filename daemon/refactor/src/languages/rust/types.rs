@@ -10,7 +10,9 @@ use crate::code::{Doc, Node, Walk, is_among, text};
 
 const NUMBERS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
 /// Methods of the library, by what they give.
-const METHODS: [(&str, &str); 3] = [
+const METHODS: [(&str, &str); 5] = [
+    ("&[u8]", "as_bytes"),
+    ("&str", "trim trim_start trim_end trim_matches"),
     ("usize", "len count len_utf8"),
     ("String", "to_string to_lowercase to_uppercase"),
     ("bool", "is_empty is_some is_none is_ok is_err contains contains_key starts_with ends_with any all"),
@@ -151,6 +153,9 @@ fn of_call<'a>(types: &Types<'_, 'a>, doc: Doc<'a>, call: Node<'a>) -> Option<Sp
         "unwrap" | "expect" | "unwrap_or" | "unwrap_or_default" | "unwrap_or_else" => {
             object()?.map(|it| first_argument(it, "Result Option"))
         }
+        "as_str" => {
+            Spelled::new(doc, "&str").filter(|_| object().is_some_and(|it| it.text.ends_with("String")))
+        }
         "clone" => object().filter(|it| referent(&it.text).is_none()),
         "to_owned" => object()?.map(|it| (referent(it)?.0 == "str").then(|| "String".to_owned())),
         _ => Spelled::new(doc, METHODS.iter().find(|it| is_among(&name, it.1))?.0),
@@ -208,15 +213,32 @@ pub(super) fn of_pattern<'a>(types: &Types<'_, 'a>, doc: Doc<'a>, pattern: Node<
     }
 }
 
+/// Whether an expression's type may depend on where it goes.
+fn is_inferred(value: Node<'_>) -> bool {
+    let name = if value.is_a("call_expression macro_invocation") {
+        called_name(value)
+    } else {
+        Some(value).filter(|it| it.is_a("identifier"))
+    };
+    match (value.kind(), name.map(|it| it.text()).as_deref()) {
+        ("struct_expression" | "type_cast_expression", _) => false,
+        ("closure_expression", _) => true,
+        (_, Some(name)) if is_among(name, INFERRED) => true,
+        (_, Some(name))
+            if !is_among(name, "Some unwrap expect map_err ok") && !name.starts_with("unwrap_") =>
+        {
+            false
+        }
+        _ => value.children().any(is_inferred),
+    }
+}
+
 /// `as` does what a written type did for a number or a reference. Nothing does for inference.
 pub(super) fn conversion(doc: Doc<'_>, value: Node<'_>, wanted: &str) -> Result<Option<[String; 2]>> {
-    let is_inferred = value.and_descendants().any(|it| {
-        it.is_a("closure_expression") || it.kind().ends_with("identifier") && is_among(&it.text(), INFERRED)
-    });
     let is_coerced = text::has_word(wanted, "dyn") && referent(wanted).is_none()
         || text::has_word(wanted, "impl")
         || referent(wanted).is_some() && text::has_word(wanted, "Self");
-    if is_inferred || is_coerced {
+    if is_inferred(value) || is_coerced {
         refuse!("the value's type may be inferred from `{wanted}`, at {}", doc.site(value.start()));
     }
     let is_literal = value.and_descendants().any(|it| it.is_a("integer_literal float_literal"))

@@ -89,9 +89,8 @@ impl<'a> Extraction<'_, 'a> {
             .filter(|it| it.start() >= self.lines.end && is_overwritten(doc, *it))
             .collect();
         let sees_it = |it: &Node<'a>| !is_overwritten(doc, *it) && !is_assigned_at(doc, *it, &later_writes);
-        let is_read_later = outside
-            .iter()
-            .any(|it| it.start() >= self.lines.end && sees_it(it) || self.is_in_other_function(*it));
+        let is_read_later =
+            outside.iter().any(|it| self.is_after(*it) && sees_it(it) || self.is_in_other_function(*it));
         let is_seen_on_return =
             !self.leaves || self.function.descendants().any(|it| it.is_a("defer_statement"));
         let is_result =
@@ -130,6 +129,13 @@ impl<'a> Extraction<'_, 'a> {
             .take_while(|it| *it != self.function)
             .filter(|it| it.is_a(self.doc.kinds.loops));
         loops.filter(|it| is_hoisted || !it.field("body").is_some_and(|body| body.holds(declaration))).last()
+    }
+
+    /// Whether it comes later, and is not in another branch than the lines.
+    pub fn is_after(&self, node: Node<'a>) -> bool {
+        let shared = node.ancestors().find(|it| it.holds(self.last()));
+        node.start() >= self.lines.end
+            && !shared.is_some_and(|it| it.is_a("if_statement if_expression match_block"))
     }
 
     fn is_in_other_function(&self, node: Node<'a>) -> bool {

@@ -7,7 +7,7 @@ use super::{Inlining, Operand};
 use crate::change::{Code, Patch};
 use crate::code::effects::{self, Effect};
 use crate::code::family::{self, Namesakes, is_member, parent};
-use crate::code::functions::{Call, Function, Passing, sole_expression};
+use crate::code::functions::{Call, Function, Parameter, Passing, sole_expression};
 use crate::code::types::Spelled;
 use crate::code::{Doc, Node, Scene, Walk, imports, leftovers, text};
 use crate::{LeftoverKind, Result};
@@ -128,6 +128,18 @@ pub(super) fn inline<'a>(scene: &Scene<'a>, patch: &mut Patch, decl: Decl<'a>) -
     Ok(())
 }
 
+/// The one use of a parameter that takes any number of arguments, if that only hands them on to a call.
+fn spread_of<'a>(doc: Doc<'a>, parameter: &Parameter<'a>) -> Option<Node<'a>> {
+    let [only] = doc.uses(doc.local(parameter.name?)?)[..] else { return None };
+    let spread = only.parent().filter(|it| {
+        parameter.passing == Passing::Rest && it.is_a("variadic_argument spread_element list_splat")
+    })?;
+    Some(spread).filter(|it| {
+        it.parent()
+            .is_some_and(|list| list.field_name() == "arguments" && list.children().last() == Some(spread))
+    })
+}
+
 impl<'s, 'a> Body<'s, 'a> {
     fn of(scene: &'s Scene<'a>, decl: Decl<'a>) -> Result<Self> {
         let (function, id, symbol) = (Function::of(scene, decl)?, scene.graph.id(decl), decl.symbol());
@@ -166,7 +178,10 @@ impl<'s, 'a> Body<'s, 'a> {
                 && !decl.file.profile().has(Traits::EMBEDDING)
                 && !decl.file.profile().has(Traits::IDS_FOLLOW_TYPE)
             || modifiers.is_some_and(|it| it.has("synchronized") || it.has("unsafe"))
-            || function.parameters.iter().any(|it| it.passing == Passing::Rest || it.name.is_none());
+            || function
+                .parameters
+                .iter()
+                .any(|it| it.passing == Passing::Rest && spread_of(doc, it).is_none() || it.name.is_none());
         let is_generic =
             |it: &Node<'a>| doc.local(*it).is_some_and(|id| doc.facts.symbol(id).kind == Kind::TypeParameter);
         let is_tied = |it: Node<'a>| {
@@ -259,17 +274,29 @@ impl<'s, 'a> Body<'s, 'a> {
         let positional = call.arguments.iter().take_while(|it| it.keyword.is_none()).count();
         let parameters: Vec<_> = self.function.explicit().map(|it| it.1).collect();
         if call.arguments.iter().any(|it| it.is_spread)
-            || positional > parameters.len()
+            || positional > parameters.len() && parameters.iter().all(|it| it.passing != Passing::Rest)
             || call.list.is_a("generator_expression")
         {
             refuse!("its arguments cannot be told apart, at {}", call.site());
         }
         for (index, parameter) in parameters.into_iter().enumerate() {
+            if let Some(spread) = spread_of(doc, parameter) {
+                let rest: Vec<Node<'a>> =
+                    call.arguments[..positional].iter().skip(index).filter_map(|it| it.value).collect();
+                let comma = spread.previous().filter(|it| it.is(",") && rest.is_empty()).unwrap_or(spread);
+                pieces.push((
+                    comma.span().to(spread.span()),
+                    Code::joined(rest.iter().map(|it| other.copy(*it)), ", "),
+                ));
+                operands.extend(rest.into_iter().map(|it| (it, vec![spread])));
+                continue;
+            }
             let by_name = || {
                 call.arguments.iter().find(|it| it.keyword.is_some_and(|it| parameter.is_named(&it.text())))
             };
             let given = call.arguments[..positional]
                 .get(index)
+                .filter(|_| parameter.is_positional())
                 .or_else(by_name)
                 .and_then(|it| it.value)
                 .map(Walk::bare);
@@ -277,6 +304,22 @@ impl<'s, 'a> Body<'s, 'a> {
                 parameter.name.and_then(|it| doc.local(it)).map(|it| doc.uses(it)).unwrap_or_default();
             let places: Vec<_> = places.into_iter().filter(|it| self.value.holds(*it)).collect();
             let default = parameter.default.filter(|it| it.is_a(doc.kinds.constants));
+            if given.is_none() && parameter.default.is_none() && doc.kinds.this == "this" {
+                for &place in &places {
+                    if place.field_name() == "object"
+                        || doc.file.dialect.label == "typescript"
+                            && !place.is_a("shorthand_property_identifier")
+                    {
+                        refuse!("a parameter that the call leaves out is looked into, at {}", call.site());
+                    }
+                    pieces.push((
+                        place.span(),
+                        Operand { code: "undefined".into(), node: place, is_loose: false }
+                            .placed(doc, place)?,
+                    ));
+                }
+                continue;
+            }
             let Some((home, node)) = given
                 .map(|it| (other, it))
                 .or(default.map(|it| (doc, it)))

@@ -81,8 +81,9 @@ pub fn timing(importer: &dyn Importer, doc: Doc<'_>, uses: &[Node<'_>]) -> Timin
 fn loaded(scene: &Scene<'_>, first: &File) -> Result<FxHashSet<FileId>> {
     let (mut seen, mut open) = (FxHashSet::from_iter([first.id]), vec![first.id]);
     while let Some(file) = open.pop().map(|id| scene.file(id)) {
-        for link in Decl::of_file(file)
-            .links()
+        for link in file
+            .resolution
+            .links
             .iter()
             .filter(|it| it.role == Role::Imports && !seen.contains(&it.target.file))
             .collect::<Vec<_>>()
@@ -176,7 +177,14 @@ impl<'a> Supply<'_, 'a> {
         let Supply { scene, importer, from, to, .. } = *self;
         let own = need.binding.map(|it| from.decl(it));
         let import = own.filter(|it| it.symbol().kind == Kind::Import);
-        let decl = need.decl.filter(|it| it.symbol().parent == SymbolId::FILE);
+        // A name that the file neither declares nor imports comes through a glob, or else is global.
+        let has_globs = from
+            .facts
+            .symbols
+            .iter()
+            .any(|it| it.kind == Kind::Glob && !it.is(aracne_model::Flags::EXPORT_ONLY));
+        let decl =
+            need.decl.filter(|it| it.symbol().parent == SymbolId::FILE && (own.is_some() || has_globs));
         if decl.is_some_and(|it| it.file.id == to.file.id && it.name() == need.name)
             || own.is_none() && decl.is_none()
         {
