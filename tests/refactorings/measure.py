@@ -61,7 +61,8 @@ class Trial:
             sys.exit(f"undo did not restore every byte after {request}: {undone.stderr}")
         complaint, answer = self.verdicts.get(changed), json.loads(done.stdout)
         outcome = "unjudged" if complaint is None else "failed" if complaint else "passed"
-        return {"outcome": outcome, "why": complaint, "diff": answer["diff"], "leftovers": answer["leftovers"]}
+        is_foretold = outcome == "failed" and any(it["kind"] in ("possible", "string") for it in answer["leftovers"])
+        return {"outcome": outcome, "is_foretold": is_foretold, "why": complaint, "diff": answer["diff"], "leftovers": answer["leftovers"]}
 
 
 def measure(language: str, arguments: argparse.Namespace) -> bool:
@@ -70,12 +71,14 @@ def measure(language: str, arguments: argparse.Namespace) -> bool:
     trial = Trial(project, arguments.arac.resolve(), not arguments.no_judge)
     sampler = Sampler(project.root, project.files(), GRAMMARS[language], arguments.seed)
     tallies: dict[str, Counter[object]] = {operation: Counter() for operation in COUNTS}
+    foretold = 0
     try:
         with (project.work / "log.jsonl").open("w") as log:
             for operation in arguments.operation or COUNTS:
                 for request in sampler.draw(operation, COUNTS[operation]):
                     result = trial.attempt(request)
                     tallies[operation][result["outcome"]] += 1
+                    foretold += result.get("is_foretold") is True
                     print(json.dumps({"operation": operation, "request": request} | result), file=log, flush=True)
     finally:
         trial.arac("daemon", "stop")
@@ -85,7 +88,7 @@ def measure(language: str, arguments: argparse.Namespace) -> bool:
     passing = everything["passed"] / max(1, everything.total() - everything["refused"])
     cells = [f"{tally['passed'] + tally['unjudged']} / {tally['failed']} / {tally['refused']}" for tally in tallies.values()]
     shares = ", ".join(f"{share:.0%}" for share, _ in applied)
-    print(f"| {project.name} | {' | '.join(cells)} | {shares} | {f'{passing:.1%}' if trial.is_judged else 'not judged'} |", flush=True)
+    print(f"| {project.name} | {' | '.join(cells)} | {shares} | {f'{passing:.1%}' if trial.is_judged else 'not judged'} | {foretold} of {everything['failed']} |", flush=True)
     return all(share >= floor for share, floor in applied) and passing >= project.floor
 
 
@@ -99,7 +102,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-judge", action="store_true", help="only count what is applied")
     arguments = parser.parse_args()
-    print(f"| Passed / failed / refused | {' | '.join(COUNTS)} | Applied: renames, others | Passing |\n|{'---|' * (len(COUNTS) + 3)}")
+    print(f"| Passed / failed / refused | {' | '.join(COUNTS)} | Applied: renames, others | Passing | Failures with uses listed |\n|{'---|' * (len(COUNTS) + 4)}")
     sys.exit(not all([measure(language, arguments) for language in arguments.language or PROJECTS]))
 
 

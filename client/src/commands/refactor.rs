@@ -57,9 +57,8 @@ enum Operation {
         id: String,
         /// The new name
         new: String,
-        /// What to do with a use that only may mean it [default: leave]
-        #[arg(long, value_name = "WHAT", value_parser = ["leave", "rename", "refuse"])]
-        possible: Option<String>,
+        #[command(flatten)]
+        doubts: Doubts,
     },
     /// Reorder, add or remove a parameter, in a function, its overrides and every call
     Signature {
@@ -67,6 +66,8 @@ enum Operation {
         id: String,
         #[command(flatten)]
         change: Reshape,
+        #[command(flatten)]
+        doubts: Doubts,
     },
     /// Move a declaration to another file, and mend the imports
     Move {
@@ -99,6 +100,13 @@ enum Operation {
         #[arg(value_name = "FILE.json")]
         file: PathBuf,
     },
+}
+
+#[derive(Args)]
+struct Doubts {
+    /// What to do with a use that only may mean it [default: leave]
+    #[arg(long, value_name = "WHAT", value_parser = ["leave", "change", "refuse"])]
+    possible: Option<String>,
 }
 
 #[derive(Args)]
@@ -135,14 +143,19 @@ impl Operation {
     fn steps(self) -> Result<Vec<RefactorStep>> {
         let step = |op: &str| RefactorStep { op: op.to_owned(), ..RefactorStep::default() };
         Ok(vec![match self {
-            Operation::Rename { id, new, possible } => {
+            Operation::Rename { id, new, doubts: Doubts { possible } } => {
                 RefactorStep { id, name: new, possible: possible.unwrap_or_default(), ..step("rename") }
             }
-            Operation::Signature { id, change: Reshape { order, add, remove } } => RefactorStep {
+            Operation::Signature {
+                id,
+                change: Reshape { order, add, remove },
+                doubts: Doubts { possible },
+            } => RefactorStep {
                 id,
                 order,
                 add: add.unwrap_or_default(),
                 remove: remove.unwrap_or_default(),
+                possible: possible.unwrap_or_default(),
                 ..step("signature")
             },
             Operation::Move { id, file } => RefactorStep { id, file, ..step("move") },

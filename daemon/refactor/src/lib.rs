@@ -51,6 +51,7 @@ pub enum Step {
     Signature {
         target: String,
         change: Reshape,
+        possible: Possible,
     },
     Move {
         target: String,
@@ -76,14 +77,14 @@ pub enum Reshape {
     Remove(String),
 }
 
-/// What a rename does with a site that may or may not mean its target.
+/// What a rename, or a change of signature, does with a site that may or may not mean its target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Possible {
     /// As `Leave`, but one in a macro's text is refused: it would certainly be compiled.
     #[default]
     Unsaid,
     Leave,
-    Rename,
+    Change,
     Refuse,
 }
 

@@ -398,3 +398,15 @@ exports.Cart = Cart;
         assert_has(&repo, "main.js", &["const { label } = require('./lib/label');"]);
     });
 }
+
+#[test]
+fn a_python_cycle_is_avoided_by_quoting_types_and_importing_late() {
+    let pan = "class Pan:\n    pass\n\n\ndef fresh(old: Pan) -> Pan:\n    return Pan()\n\n\nprint(type(fresh(Pan())).__name__)\n";
+    let repo = Repo::with([("pan.py", pan), ("main.py", "import pan\n")]);
+    transform(&repo, &["move fresh shop.py"], "python3 -B main.py", "Pan\n", || {
+        let late = "def fresh(old: \"Pan\") -> \"Pan\":\n    from pan import Pan\n    return Pan()\n";
+        assert_has(&repo, "shop.py", &["if TYPE_CHECKING:\n    from pan import Pan\n", late]);
+    });
+    repo.write("main.py", "import pan\n\npan.Pan = int\n");
+    super::refuses(&repo, "move fresh shop.py", "is replaced in its present module, at main.py:3");
+}

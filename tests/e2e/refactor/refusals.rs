@@ -117,3 +117,21 @@ fn what_is_called_unseen_or_would_close_a_cycle_stays() {
         refuses(&repo, line, why);
     }
 }
+
+#[test]
+fn a_use_in_a_macro_or_through_a_prototype_is_not_passed_over() {
+    let rust = "pub struct Pan;\nimpl Pan {\n    pub fn heat(&self) {}\n}\nmacro_rules! warm {\n    ($pan:expr) => { $pan.heat() };\n}\n";
+    let script =
+        "function Lid(size) {}\nfunction Pot() {}\nPot.prototype.Lid = Lid;\nmodule.exports = Pot;\n";
+    let repo =
+        Repo::with([("Cargo.toml", "[package]\nname = \"k\"\n"), ("src/lib.rs", rust), ("pot.js", script)]);
+    refuses(&repo, "rename Pan::heat warm_up", "a macro's text may mean it, at src/lib.rs:6");
+    refuses(&repo, "signature Pan::heat --add 'n: u8=1'", "a macro's text may call it, at src/lib.rs:6");
+    refuses(
+        &repo,
+        "signature pot.js:1:10 --remove size",
+        "used as a value, whose calls we cannot follow, at pot.js:3",
+    );
+    super::apply(&repo, "signature Pan::heat --add 'n: u8=1' --possible change");
+    assert!(repo.read("src/lib.rs").contains("$pan.heat(1)"));
+}

@@ -20,8 +20,17 @@ fn a_preview_writes_nothing_and_git_can_apply_it() {
     assert_eq!([repo.read("pan.py"), repo.read("cook.py")], [PAN, COOK].map(|it| it.replace("fry", "sear")));
     repo.write("odd.py", "def serve(any):\n    any.sear()\n");
     refuses(&repo, "rename sear char --possible refuse", "odd.py:2");
-    apply(&repo, "rename sear char --possible rename");
+    apply(&repo, "rename sear char --possible change");
     assert_has(&repo, "odd.py", &["any.char()"]);
+
+    repo.write(
+        "odd.py",
+        "def serve(any):\n    any.stir(1, 2)\n\n\nclass Pot:\n    def stir(self, a, b):\n        pass\n",
+    );
+    repo.run("refactor signature stir --order 2,1").shows("possible uses (1):\n  odd.py:2:");
+    refuses(&repo, "signature stir --order 2,1 --possible refuse", "odd.py:2");
+    apply(&repo, "signature stir --order 2,1 --possible change");
+    assert_has(&repo, "odd.py", &["any.stir(2, 1)"]);
 }
 
 #[test]

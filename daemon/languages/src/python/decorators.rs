@@ -57,19 +57,19 @@ impl<'s> Lowerer<'_, 's> {
         found
     }
 
-    /// Gives the outermost.
-    pub fn lower_decorators(&mut self, whole: Node<'_>) -> Option<ExprId> {
-        let mut outermost = None;
+    /// Gives each with its value, the outermost first.
+    pub fn lower_decorators<'n>(&mut self, whole: Node<'n>) -> Vec<(Node<'n>, ExprId)> {
+        let mut values = Vec::new();
         for decorator in decorators_of(whole) {
             self.excuse_patched(decorator, whole);
             match decorator.field("object").filter(|object| object.kind() == "identifier") {
                 Some(property) if matches!(self.last_name(decorator), "setter" | "deleter") => {
                     self.name_property(property)
                 }
-                _ => outermost = outermost.or(Some(self.expression(decorator))),
+                _ => values.push((decorator, self.expression(decorator))),
             }
         }
-        outermost
+        values
     }
 
     /// A reference to a property that does not run it, as an import's does not.

@@ -29,7 +29,8 @@ impl<'s> Lowerer<'_, 's> {
 
         // The signature is evaluated where the function is defined, so its parameters are not in scope yet.
         self.b.enter(id);
-        if let Some(outermost) = self.lower_decorators(whole).filter(|_| decorators.flags.contains(Flags::DECORATED)) {
+        let marks = self.lower_decorators(whole);
+        if let Some(&(_, outermost)) = marks.first().filter(|_| decorators.flags.contains(Flags::DECORATED)) {
             self.b.detail(id).bases = self.b.list(&[outermost]);
         }
         node.field("type_parameters").into_iter().for_each(|list| self.type_parameters(list));
@@ -57,7 +58,7 @@ impl<'s> Lowerer<'_, 's> {
                     self.body.receiver = None;
                 }
                 None if !parameter.ty.is_present() && parameter.flags.is_empty() => {
-                    self.request_fixture(symbol, parameter.name, whole, &decorators);
+                    self.request_fixture(symbol, parameter.name, &marks, &decorators);
                 }
                 None => {}
             }

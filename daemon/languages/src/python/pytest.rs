@@ -1,6 +1,6 @@
 //! pytest's fixtures. Each is a variable with a made-up name, which a parameter of that name reads.
 
-use aracne_model::{Kind, Spaces, SymbolId};
+use aracne_model::{Expr, ExprId, Kind, Spaces, SymbolId};
 
 use super::decorators::{Decorators, decorators_of};
 use super::lowerer::{Lowerer, string_content};
@@ -10,22 +10,46 @@ use crate::common::Node;
 pub const FIXTURE: &str = "fixture ";
 
 impl<'s> Lowerer<'_, 's> {
-    /// pytest passes a test, or a fixture, the fixtures that its parameters name.
+    /// pytest passes a test, or a fixture, the values that a mark lists, or else the fixtures that its parameters name.
     pub fn request_fixture(
         &mut self,
         parameter: SymbolId,
         name: &str,
-        whole: Node<'_>,
+        marks: &[(Node<'_>, ExprId)],
         decorators: &Decorators,
     ) {
         let is_test = self.b.facts().symbol_text(self.body.symbol).starts_with("test");
-        let mut marks = decorators_of(whole).map(|mark| self.text(mark));
-        if (is_test || decorators.is_fixture)
-            && !marks.any(|mark| mark.contains("parametrize") && mark.contains(name))
-        {
+        let lists_it =
+            |mark: Node<'_>| self.text(mark).contains("parametrize") && self.text(mark).contains(name);
+        if marks.iter().any(|it| lists_it(it.0)) {
+            if let Some(value) = marks.iter().find_map(|&(mark, call)| self.listed_value(mark, call, name)) {
+                self.b.symbol(parameter).value = value;
+            }
+        } else if is_test || decorators.is_fixture {
             let word = self.b.made_up(&format!("{FIXTURE}{name}"));
             self.b.symbol(parameter).value = self.b.name(word, Spaces::all());
         }
+    }
+
+    /// Any of the values that `@parametrize("a, b", rows)` gives a name.
+    fn listed_value(&mut self, mark: Node<'_>, call: ExprId, name: &str) -> Option<ExprId> {
+        let Expr::Call { arguments, .. } = self.b.facts().expr(call) else { return None };
+        let rows = self.b.facts().list(arguments).nth(1).filter(|_| {
+            self.decorator_name(mark) == "parametrize" && !self.text(mark).contains("indirect")
+        })?;
+        let written = mark.field("arguments")?.first_child()?;
+        let names: Vec<&str> = self
+            .text(written)
+            .split(|it: char| !it.is_alphanumeric() && it != '_')
+            .filter(|it| !it.is_empty())
+            .collect();
+        let index = names.iter().position(|it| *it == name)?;
+        let row = self.item_of(rows, false);
+        Some(if names.len() == 1 && written.kind() == "string" {
+            row
+        } else {
+            self.element(row, index as u32)
+        })
     }
 
     pub fn provide_fixture(

@@ -117,7 +117,9 @@ pub fn lines<'a>(scene: &Scene<'a>, typed: &str) -> Result<(&'a File, Span)> {
     else {
         refuse!("`{typed}` is neither FILE:LINE nor FILE:FROM-TO");
     };
-    let Some(file) = source_file(scene, path) else { refuse!("{path} is not an indexed source file") };
+    let Some(file) = source_file(scene, path) else {
+        refuse!("{path} is not an indexed source file; `arac status` lists those that are skipped, and why")
+    };
     let text = scene.text(file)?;
     match (text::line(text, first), text::line(text, last)) {
         (Some(start), Some(end)) if first <= last => Ok((file, start.to(end))),

@@ -16,8 +16,8 @@ pub(crate) fn take(draft: &mut Draft<'_>, step: &Step) -> Result<()> {
         Step::Rename { target, name, possible } => {
             return draft.advance(|scene, patch| rename::rename(scene, patch, target, name, *possible));
         }
-        Step::Signature { target, change } => {
-            draft.advance(|scene, patch| signature::reshape(scene, patch, target, change))?;
+        Step::Signature { target, change, possible } => {
+            draft.advance(|scene, patch| signature::reshape(scene, patch, target, change, *possible))?;
         }
         Step::Move { target, file } => {
             let mut id = String::new();

@@ -38,7 +38,7 @@ struct Step {
     id: String,
     /// The new name
     name: String,
-    /// For uses that only may mean it: leave (the default), rename or refuse
+    /// For uses that only may mean it: leave (the default), change or refuse
     possible: String,
     /// The parameters' numbers from 1, in their new order
     order: Vec<u32>,

@@ -8,12 +8,12 @@ use crate::Result;
 use crate::change::Patch;
 use crate::code::{Doc, Node, Scene, Walk, imports, paths, text};
 use crate::steps::relocate::modules::{Importer, Wanted};
-use crate::steps::relocate::{bound, is_deferred, relative_path};
+use crate::steps::relocate::{Move, bound, is_deferred, relative_path};
 
-pub(super) const POSTPONE: &str = "from __future__ import annotations";
-pub(super) const GUARD: &str = "if TYPE_CHECKING:";
+const POSTPONE: &str = "from __future__ import annotations";
+const GUARD: &str = "if TYPE_CHECKING:";
 
-pub(super) fn postpones_annotations(doc: Doc<'_>) -> bool {
+fn postpones_annotations(doc: Doc<'_>) -> bool {
     doc.root
         .children()
         .any(|it| it.is_a("future_import_statement") && text::has_word(it.bytes(), "annotations"))
@@ -138,6 +138,45 @@ impl Importer for Python {
 
     fn for_types_only(&self, _: Doc<'_>, statement: String) -> String {
         format!("{GUARD}{statement}")
+    }
+}
+
+/// Postpones the moved code's annotations if they were, and else quotes those with a name that only type checkers import.
+pub(super) fn keep_annotations_unevaluated(moving: &Move<'_, '_>, patch: &mut Patch) {
+    let Move { from, to, .. } = *moving;
+    let all = moving.statements.iter().flat_map(|it| it.descendants());
+    let annotations: Vec<Node<'_>> = all
+        .filter(|it| it.is_a("type") && it.inside("type").is_none() && !postpones_annotations(to))
+        .collect();
+    let guarded: Vec<String> = patch
+        .imports
+        .get(&to.file.id)
+        .into_iter()
+        .flatten()
+        .filter(|it| it.starts_with(GUARD))
+        .cloned()
+        .collect();
+    let has_no_value = |name: Node<'_>| {
+        let is_weak = |it: aracne_topology::Decl<'_>| {
+            imports::name_of(to, it.id).is_some_and(|it| is_guard(&to.top(it)))
+        };
+        guarded.iter().any(|it| it.ends_with(&format!(" {}", name.text())))
+            || bound(to, &name.text()).any(is_weak)
+    };
+    for annotation in annotations {
+        let is_needed = annotation
+            .descendants()
+            .any(|it| it.is_a("identifier") && it.field_name() != "attribute" && has_no_value(it));
+        let quote = ["\"", "'"]
+            .into_iter()
+            .find(|it| !annotation.text().contains(it) && !annotation.text().contains('\n'));
+        match quote.filter(|_| !postpones_annotations(from)) {
+            Some(quote) if is_needed => {
+                patch.replace(from.file, annotation.span(), from.copy(annotation).within(quote, quote))
+            }
+            None if is_needed || postpones_annotations(from) => patch.import(to.file, POSTPONE.to_owned()),
+            _ => {}
+        }
     }
 }
 

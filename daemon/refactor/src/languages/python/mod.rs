@@ -11,7 +11,7 @@ use super::{Kinds, Respellings, Syntax};
 use crate::Result;
 use crate::change::Patch;
 use crate::code::family::is_member;
-use crate::code::{self, Doc, Scene, Walk, paths, text};
+use crate::code::{self, Doc, Scene, paths, text};
 use crate::steps::extract::Extraction;
 use crate::steps::relocate::Move;
 use crate::steps::relocate::modules::{Supply, relink};
@@ -57,17 +57,7 @@ impl Syntax for Python {
     fn relocate<'a>(&self, scene: &Scene<'a>, patch: &mut Patch, target: Decl<'a>, to: &str) -> Result<()> {
         let moving = Move::new(scene, target, to, Move::declaring(scene.doc(target.file)?, target)?)?;
         let (_, first_use) = relink(&moving, patch, self)?;
-        let is_annotated = moving.statements.iter().flat_map(|it| it.descendants()).any(|it| it.is_a("type"));
-        let is_guarded = patch
-            .imports
-            .get(&moving.to.file.id)
-            .is_some_and(|all| all.iter().any(|it| it.starts_with(imports::GUARD)));
-        if is_annotated
-            && (is_guarded || imports::postpones_annotations(moving.from))
-            && !imports::postpones_annotations(moving.to)
-        {
-            patch.import(moving.to.file, imports::POSTPONE.to_owned());
-        }
+        imports::keep_annotations_unevaluated(&moving, patch);
         let is_main = |it: &code::Node<'a>| {
             it.field("condition").is_some_and(|it| text::has_word(it.bytes(), "__name__"))
         };

@@ -22,7 +22,7 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
     let (mut parameters, mut arguments, mut spelled, mut lent) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for input in &it.inputs {
-        let ty = it.type_of(input)?;
+        let ty = outside_trait(it, &it.type_of(input)?);
         let passing = passing(it, input, &ty);
         let mark = ["", "&", "&mut "][passing as usize];
         if passing != Passing::Value {
@@ -42,6 +42,20 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
     let receiver = receiver(it)?;
     let outputs: Vec<Variable<'a>> = it.outputs.iter().filter(|it| !lent.contains(&it.id)).cloned().collect();
     let Ending { result, before, after, last } = Ending::of(it, &outputs)?;
+    let result = outside_trait(it, &result);
+    for path in it.nodes().filter(|node| {
+        node.is_a("scoped_identifier scoped_type_identifier")
+            && node.field("path").is_some_and(|it| it.is("Self"))
+    }) {
+        let meant = outside_trait(it, &path.text());
+        if !path.is(&meant) {
+            patch.replace(
+                doc.file,
+                path.span(),
+                if meant.contains('<') { format!("<{meant}>") } else { meant },
+            );
+        }
+    }
     check_lifetimes(it, &result, &spelled, receiver)?;
     let signature = spelled.join(" ") + &result;
     let (generics, names) = type_parameters(it, &signature);
@@ -68,11 +82,8 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
     let is_associated =
         receiver.is_some() || is_generic || it.has_word("Self") || text::has_word(&signature, "Self");
     let beside = block.filter(|block| !is_associated || block.field("trait").is_some()).unwrap_or(it.anchor);
-    let wrapper = block
-        .filter(|_| is_associated)
-        .map(|block| inherent_block(it, block, &signature))
-        .transpose()?
-        .flatten();
+    let wrapper =
+        block.filter(|_| is_associated).map(|block| inherent_block(it, block)).transpose()?.flatten();
     let outer = doc.indentation(if is_associated { it.anchor } else { beside });
     let inner = format!("{outer}{level}");
 
@@ -250,6 +261,21 @@ fn receiver<'a>(it: &Extraction<'_, 'a>) -> Result<Option<&'static str>> {
     Ok(Some(mark))
 }
 
+/// With what the `impl` says that each `Self::Name` is, since no other code may call it that.
+fn outside_trait(it: &Extraction<'_, '_>, ty: &str) -> String {
+    let items =
+        it.host.parent().filter(|it| it.is_a("declaration_list")).into_iter().flat_map(|it| it.children());
+    let definitions =
+        items.filter(|it| it.is_a("type_item")).filter_map(|it| it.field("name").zip(it.field("type")));
+    definitions.fold(ty.to_owned(), |mut ty, (name, meant)| {
+        let path = format!("Self::{}", name.text());
+        for at in text::occurrences(ty.as_bytes(), &path).collect::<Vec<_>>().into_iter().rev() {
+            ty.replace_range(at as usize..at as usize + path.len(), &meant.text());
+        }
+        ty
+    })
+}
+
 /// An item's `where` clause, for one line.
 fn bounds(doc: Doc<'_>, item: Node<'_>) -> Code {
     let predicates =
@@ -258,7 +284,7 @@ fn bounds(doc: Doc<'_>, item: Node<'_>) -> Code {
 }
 
 /// The heading of a new `impl`, where the host's is for a trait.
-fn inherent_block<'a>(it: &Extraction<'_, 'a>, block: Node<'a>, signature: &str) -> Result<Option<Code>> {
+fn inherent_block<'a>(it: &Extraction<'_, 'a>, block: Node<'a>) -> Result<Option<Code>> {
     let doc = it.doc;
     if block.is_a("impl_item") && block.field("trait").is_none() {
         return Ok(None);
@@ -275,16 +301,7 @@ fn inherent_block<'a>(it: &Extraction<'_, 'a>, block: Node<'a>, signature: &str)
             .iter()
             .all(|name| ty.is_some_and(|it| text::has_word(it.bytes(), name)))
     });
-    let names_associated = |text: &str| {
-        text.split("Self::").skip(1).any(|it| {
-            ["Item", "Output", "Error", "Err", "Ok", "Value", "Target", "IntoIter", "Serialize"]
-                .iter()
-                .any(|name| it.starts_with(name))
-        })
-    };
-    let Some(ty) = ty.filter(|_| {
-        is_ours && is_constrained && !names_associated(signature) && !names_associated(&doc.spelled(it.lines))
-    }) else {
+    let Some(ty) = ty.filter(|_| is_ours && is_constrained) else {
         refuse!("the lines belong to a trait, and their type can have no such method of its own");
     };
     let bounds = bounds(doc, block);

@@ -4,7 +4,7 @@ use aracne_model::{Expr, Flags, Kind, Span, SymbolId};
 use aracne_topology::{Decl, File};
 
 use super::modules::{
-    absolute, conditions_of, declarations, imported_path, is_within, open_item, open_path, widen,
+    absolute, conditions_of, declarations, imported_path, is_within, open_item, open_path, path_of, widen,
 };
 use super::{conditions, traits};
 use crate::Result;
@@ -183,6 +183,7 @@ fn relink<'a>(moving: &Move<'_, 'a>, patch: &mut Patch, stays_offered: bool) -> 
                         code![module, "::", Code::standing(name, doc.file, node.start())],
                     );
                 }
+                Form::Bare if doc.file.id != from.file.id && bound(doc, name).next().is_some() => {}
                 Form::Bare if !is_home && (doc.file.id != from.file.id || !stays_offered) => {
                     let statement = format!("{}use {};", guard(scene, target)?, path(patch, doc));
                     patch.import(doc.file, statement);
@@ -206,7 +207,9 @@ fn open_members<'a>(patch: &mut Patch, doc: Doc<'a>, items: &[Node<'a>], user: D
         .filter(|it| it.is_a("struct_item union_item") || it.is_a("impl_item") && it.field("trait").is_none())
     {
         let Some(body) = item.field("body") else { continue };
-        let is_built = item.field("name").is_some_and(is_named)
+        let says_self =
+            || user.file.id == doc.file.id && spans.iter().any(|it| user.spelled(*it).contains("Self {"));
+        let is_built = item.field("name").is_some_and(|it| is_named(it) || says_self())
             && spans.iter().any(|it| user.spelled(*it).contains(".."));
         for member in body.children().filter(|it| it.is_a("field_declaration function_item const_item")) {
             if member.field("name").is_some_and(is_named) || is_built {
@@ -307,7 +310,10 @@ pub(super) fn carry<'a>(
                     .flat_map(|it| it.descendants())
                     .filter(|it| it.is_a("use_wildcard"))
                 {
-                    patch.import(to.file, format!("use {};", imported_path(scene, from, glob)));
+                    let path = imported_path(scene, from, glob);
+                    if path != format!("{}::*", path_of(scene, to.file)) {
+                        patch.import(to.file, format!("use {path};"));
+                    }
                 }
             }
         }

@@ -89,6 +89,19 @@ pub(super) fn of_expression<'a>(types: &Types<'_, 'a>, doc: Doc<'a>, node: Node<
             Spelled::new(doc, "&'static str")
         }
         "char_literal" => Spelled::new(doc, if node.bytes().starts_with(b"b") { "u8" } else { "char" }),
+        "self" => {
+            let own = node.inside("function_item")?.field("parameters")?.child("self_parameter")?;
+            Spelled::new(
+                doc,
+                if !own.has("&") {
+                    "Self"
+                } else if own.has("mutable_specifier") {
+                    "&mut Self"
+                } else {
+                    "&Self"
+                },
+            )
+        }
         "boolean_literal" => Spelled::new(doc, "bool"),
         "integer_literal" | "float_literal" => Spelled::new(
             doc,
@@ -199,6 +212,25 @@ pub(super) fn of_pattern<'a>(types: &Types<'_, 'a>, doc: Doc<'a>, pattern: Node<
                 )),
                 None => first_argument(it, "Option Result"),
             })
+        }
+        "tuple_struct_pattern" if !holder.has("remaining_field_pattern") => {
+            let path = holder.field("type")?;
+            let variant = types.declaration(doc, path).filter(|it| {
+                it.symbol().kind == Kind::Variant && parent(*it).detail().type_parameters.is_empty()
+            })?;
+            let home = types.scene.doc(variant.file).ok()?;
+            let index = holder.children().skip(1).position(|it| it == pattern)?;
+            let field = Spelled::written(
+                home,
+                home.node_at(variant.symbol().at).parent()?.field("body")?.fields("type").nth(index)?,
+            )?;
+            let mark = referent(&of_pattern(types, doc, holder)?.text)
+                .map_or("", |it| if it.1 { "&mut " } else { "&" });
+            field.map(|it| (!text::has_word(it, "Self")).then(|| format!("{mark}{it}")))
+        }
+        "ref_pattern" => {
+            let mark = if pattern.is_a("mut_pattern") { "&mut " } else { "&" };
+            of_pattern(types, doc, holder)?.map(|it| referent(it).is_none().then(|| format!("{mark}{it}")))
         }
         "tuple_pattern" if !holder.has("remaining_field_pattern") => {
             let index = holder.all_children().take_while(|it| *it != pattern).filter(|it| it.is(",")).count();

@@ -139,6 +139,7 @@ impl<'a> Supply<'_, 'a> {
                     from.site(need.uses[0].start())
                 );
             }
+            check_is_not_patched(scene, from, &need)?;
             let when = timing(importer, from, &need.uses);
             let Some((statement, home)) = self.statement(patch, &need, when)? else { continue };
             let reached = home.map(|it| loaded(scene, it)).transpose()?.unwrap_or_default();
@@ -200,16 +201,8 @@ impl<'a> Supply<'_, 'a> {
                         .and_then(|it| scene.imported_file(from.file, it.id))
                         .zip(scene.imported_file(to.file, there.id))
                         .is_some_and(|(a, b)| a.id == b.id));
-            let is_weak = imports::name_of(to, there.id).is_some_and(|it| importer.is_for_types(to, it));
-            // It needs no statement, but the language must hear that the name has no value there.
-            if is_same && is_weak && when == Timing::Never && !importer.tolerates_cycles(to) {
-                patch
-                    .imports
-                    .entry(to.file.id)
-                    .or_default()
-                    .insert(importer.for_types_only(to, String::new()));
-            }
-            let is_weak = is_weak && when < Timing::Never;
+            let is_weak = imports::name_of(to, there.id).is_some_and(|it| importer.is_for_types(to, it))
+                && when < Timing::Never;
             match (is_same, is_weak) {
                 (true, false) => return Ok(None),
                 (true, true) if !importer.tolerates_cycles(to) => {}
@@ -264,6 +257,29 @@ impl<'a> Supply<'_, 'a> {
         }
         Ok(())
     }
+}
+
+/// `module.name = …` reaches only the code that is in that module.
+fn check_is_not_patched<'a>(scene: &Scene<'a>, from: Doc<'a>, need: &Need<'a>) -> Result<()> {
+    for file in scene
+        .spelling(need.name, from.file)
+        .into_iter()
+        .filter(|it| need.binding.is_some() && it.id != from.file.id)
+    {
+        let member = format!(".{} = ", need.name);
+        for at in memchr::memmem::find_iter(scene.text(file)?, &member).map(|at| at as u32 + 1) {
+            let doc = scene.doc(file)?;
+            let reach = doc.reference(doc.node_at(at)).map(|it| scene.graph.reaches(file, &[it]).remove(0));
+            if reach.is_some_and(|it| it.module == Some(from.file.id)) {
+                refuse!(
+                    "it uses `{}`, which is replaced in its present module, at {}",
+                    need.name,
+                    doc.site(at)
+                );
+            }
+        }
+    }
+    Ok(())
 }
 
 /// An import is a copy, or cannot be assigned to.

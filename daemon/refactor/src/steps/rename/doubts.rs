@@ -16,7 +16,9 @@ impl<'a> Renaming<'_, 'a> {
         let (kind, facts) = (self.target.symbol().kind, &site.file.facts);
         let fits = match facts.expr(site.expr) {
             Expr::Keyword { .. } => {
-                kind == Kind::Parameter && self.may_call_its_function(site) || kind == Kind::Field
+                kind == Kind::Parameter && self.may_call_its_function(site)
+                    || kind == Kind::Field
+                        && (!site.file.profile().conventions.is_dynamic || self.may_call_its_function(site))
             }
             Expr::Member { spaces, .. } | Expr::Name { spaces, .. }
                 if !spaces.intersects(self.target.symbol().spaces) =>
@@ -81,7 +83,7 @@ impl<'a> Renaming<'_, 'a> {
                 if policy == Possible::Unsaid && self.is_in_macro(file, mention.at)? {
                     let site = scene.site(file, mention.at);
                     refuse!(
-                        "a macro's text may mean it, at {site}\nChoose with --possible rename or --possible leave."
+                        "a macro's text may mean it, at {site}\nChoose with --possible change or --possible leave."
                     );
                 }
                 doubtful.push((file, mention.at));
@@ -92,7 +94,7 @@ impl<'a> Renaming<'_, 'a> {
                 Possible::Refuse => {
                     refuse!("a use of unknown meaning has that name, at {}", scene.site(file, at))
                 }
-                Possible::Rename => self.replace(patch, file, at)?,
+                Possible::Change => self.replace(patch, file, at)?,
                 _ => patch.leftovers.push(leftovers::at(
                     &file.path,
                     scene.text(file)?,

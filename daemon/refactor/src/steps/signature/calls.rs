@@ -1,7 +1,7 @@
 //! The arguments of every call of a function whose parameters change.
 
 use aracne_model::{Expr, Flags, Kind, Traits};
-use aracne_topology::{Decl, Role};
+use aracne_topology::{Decl, File, Role};
 
 use super::Shape;
 use super::lists::{self, Entry};
@@ -10,13 +10,14 @@ use crate::code::effects::{self, Effect};
 use crate::code::family::{heirs, is_member, parent};
 use crate::code::functions::{Call, Function, Passing};
 use crate::code::{Doc, Node, Scene, Walk, leftovers};
-use crate::{LeftoverKind, Result};
+use crate::{LeftoverKind, Possible, Result};
 
 pub(super) fn rewrite<'a>(
     scene: &Scene<'a>,
     patch: &mut Patch,
     functions: &[Function<'a>],
     shape: &Shape<'_>,
+    possible: Possible,
 ) -> Result<()> {
     let mut done = Vec::new();
     for function in functions {
@@ -56,24 +57,48 @@ pub(super) fn rewrite<'a>(
         }
     }
     let first = functions[0].decl;
-    for (from, call) in scene
-        .graph
-        .open_calls_of(first.name())
-        .filter(|it| it.0.file.profile().family == first.file.profile().family)
+    let may_mean_it = is_member(first) || first.file.profile().conventions.is_dynamic;
+    let open = scene.graph.open_calls_of(first.name()).filter(|it| {
+        may_mean_it && it.1.has_unknown_receiver && it.0.file.profile().family == first.file.profile().family
+    });
+    let mut doubtful: Vec<(&File, u32)> = open
+        .filter_map(|(from, call)| Some((from.file, from.file.facts.expr(call.expr).position()?)))
+        .collect();
+    doubtful.retain(|(file, at)| !done.iter().any(|it| it.0 == file.id && it.1.start == *at));
+    for mention in leftovers::mentions(scene, first.name(), first.file)
+        .into_iter()
+        .filter(|it| it.leftover.kind == LeftoverKind::Possible)
     {
-        let at = from
-            .file
-            .facts
-            .expr(call.expr)
-            .position()
-            .filter(|_| call.has_unknown_receiver && is_member(first));
-        if let Some(at) = at.filter(|at| !done.iter().any(|it| it.0 == from.file.id && it.1.start == *at)) {
-            patch.leftovers.push(leftovers::at(
-                &from.file.path,
-                scene.text(from.file)?,
-                at,
-                LeftoverKind::Possible,
-            ));
+        let Some(doc) = scene.query.source_file(&mention.leftover.path).and_then(|it| scene.doc(it).ok())
+        else {
+            continue;
+        };
+        let name = doc.node_at(mention.at);
+        if name.inside("macro_definition").is_some() && Call::through(doc, name).is_some() {
+            if possible == Possible::Unsaid {
+                refuse!(
+                    "a macro's text may call it, at {}\nChoose with --possible change or --possible leave.",
+                    doc.site(mention.at)
+                );
+            }
+            doubtful.push((doc.file, mention.at));
+        }
+    }
+    for (file, at) in doubtful {
+        match possible {
+            Possible::Refuse => {
+                refuse!("a call of unknown meaning has that name, at {}", scene.site(file, at))
+            }
+            Possible::Change => {
+                let doc = scene.doc(file)?;
+                let Some(call) = Call::through(doc, doc.node_at(at)) else {
+                    refuse!("its arguments cannot be told apart, at {}", doc.site(at))
+                };
+                rewrite_call(scene, patch, &functions[0], shape, &call, 0)?;
+            }
+            _ => {
+                patch.leftovers.push(leftovers::at(&file.path, scene.text(file)?, at, LeftoverKind::Possible))
+            }
         }
     }
     Ok(())
@@ -85,10 +110,11 @@ fn is_only_named(doc: Doc<'_>, name: Node<'_>, function: Decl<'_>) -> bool {
     let has_member = around
         .field("property")
         .is_some_and(|it| it != name && !["call", "apply", "bind"].iter().any(|word| it.is(word)));
-    let is_exported =
-        doc.symbols(doc.statement(name).span()).any(|(_, id)| doc.facts.symbol(id).is(Flags::EXPORT_ONLY))
-            && doc.statement(name).parent() == Some(doc.root)
-            && name.inside(doc.kinds.functions).is_none();
+    let is_exported = doc
+        .symbols(doc.statement(name).span())
+        .any(|(_, id)| doc.facts.symbol(id).is(Flags::EXPORT_ONLY) && !is_member(doc.decl(id)))
+        && doc.statement(name).parent() == Some(doc.root)
+        && name.inside(doc.kinds.functions).is_none();
     name.and_ancestors().any(|it| it.is_comment() || it.is_a("string") && !name.is_a("identifier"))
         || has_member
         || is_exported

@@ -11,7 +11,7 @@ use crate::change::{Code, Patch};
 use crate::code::family::{self, Namesakes, parent};
 use crate::code::functions::{Function, Parameter, Passing};
 use crate::code::{Scene, Walk, target, text};
-use crate::{Reshape, Result};
+use crate::{Possible, Reshape, Result};
 
 /// The parameters that a caller thinks of, as they are to be.
 struct Shape<'c> {
@@ -28,7 +28,13 @@ struct Added<'c> {
     argument: &'c str,
 }
 
-pub(super) fn reshape(scene: &Scene<'_>, patch: &mut Patch, typed: &str, change: &Reshape) -> Result<()> {
+pub(super) fn reshape(
+    scene: &Scene<'_>,
+    patch: &mut Patch,
+    typed: &str,
+    change: &Reshape,
+    possible: Possible,
+) -> Result<()> {
     let target = function_or_constructor(scene, target::declaration(scene, typed)?)?;
     let is_constructor = target.symbol().is(Flags::CONSTRUCTOR) && target.symbol().is(Flags::METHOD);
     let family = if is_constructor { vec![target] } else { Namesakes::of(scene, target).family(target) };
@@ -50,7 +56,7 @@ pub(super) fn reshape(scene: &Scene<'_>, patch: &mut Patch, typed: &str, change:
         shape.write(patch, function);
     }
     patch.blurs_types = true;
-    calls::rewrite(scene, patch, &functions, &shape)
+    calls::rewrite(scene, patch, &functions, &shape, possible)
 }
 
 fn function_or_constructor<'a>(scene: &Scene<'a>, decl: Decl<'a>) -> Result<Decl<'a>> {

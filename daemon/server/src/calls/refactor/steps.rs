@@ -39,27 +39,27 @@ fn one(step: &RefactorStep) -> Result<Step, String> {
             None => Ok(()),
         }
     };
+    let possible = match &*possible {
+        "" => Possible::Unsaid,
+        "leave" => Possible::Leave,
+        "change" => Possible::Change,
+        "refuse" => Possible::Refuse,
+        other => return Err(format!("`possible` is leave, change or refuse, not `{other}`")),
+    };
     match &*op {
         "rename" => {
-            takes(&["id", "name"], &["possible"])?;
-            let possible = match &*possible {
-                "" => Possible::Unsaid,
-                "leave" => Possible::Leave,
-                "rename" => Possible::Rename,
-                "refuse" => Possible::Refuse,
-                other => return Err(format!("`possible` is leave, rename or refuse, not `{other}`")),
-            };
-            Ok(Step::Rename { target: id, name, possible })
+            takes(&["id", "name"], &["possible"]).map(|()| Step::Rename { target: id, name, possible })
         }
         "signature" => {
-            takes(&["id"], &["order", "add", "remove"])?;
-            let change = match given[1..] {
+            takes(&["id"], &["order", "add", "remove", "possible"])?;
+            let changes: Vec<&str> = given[1..].iter().copied().filter(|it| *it != "possible").collect();
+            let change = match changes[..] {
                 ["order"] => Reshape::Order(order.into_iter().map(|it| it as usize).collect()),
                 ["add"] => Reshape::Add(add),
                 ["remove"] => Reshape::Remove(remove),
                 _ => return Err("signature needs exactly one of `order`, `add` and `remove`".to_owned()),
             };
-            Ok(Step::Signature { target: id, change })
+            Ok(Step::Signature { target: id, change, possible })
         }
         "move" => takes(&["id", "file"], &[]).map(|()| Step::Move { target: id, file }),
         "extract" => takes(&["lines", "name"], &["types"]).map(|()| Step::Extract { lines, name, types }),
