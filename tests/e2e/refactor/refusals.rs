@@ -132,6 +132,10 @@ fn a_use_in_a_macro_or_through_a_prototype_is_not_passed_over() {
         "signature pot.js:1:10 --remove size",
         "used as a value, whose calls we cannot follow, at pot.js:3",
     );
+    repo.write("hob.js", "function Hob() {}\nHob.prototype.Pot = require('./pot');\nmodule.exports = Hob;\n");
+    refuses(&repo, "move pot.js:1:10 hob.js", "hob.js loads pot.js, which would have to import it back");
+    repo.write("keys.ts", "export class Oven { heat = 1 }\nexport const KEYS: (keyof Oven)[] = ['heat'];\n");
+    refuses(&repo, "rename Oven.heat warmth", "`keyof Oven`, at keys.ts:2");
     super::apply(&repo, "signature Pan::heat --add 'n: u8=1' --possible change");
     assert!(repo.read("src/lib.rs").contains("$pan.heat(1)"));
 }

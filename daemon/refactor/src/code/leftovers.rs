@@ -4,7 +4,7 @@ use aracne_model::{Gram, Lexicon, Name};
 use aracne_topology::File;
 use rayon::prelude::*;
 
-use super::{Scene, text};
+use super::{Scene, Walk, text};
 use crate::{Leftover, LeftoverKind};
 
 /// How far into a file a NUL makes it binary.
@@ -51,6 +51,12 @@ pub fn mentions(scene: &Scene<'_>, name: &str, like: &File) -> Vec<Mention> {
     };
     let visible = paths.par_iter().filter(|path| !query.config.hides(path) && !path.starts_with(".aracne/"));
     visible.filter_map(|path| in_file(path)).flatten().collect()
+}
+
+/// What stands there is compiled wherever the macro is used, on receivers that we never see.
+pub fn is_in_macro_definition<'a>(scene: &Scene<'a>, file: &'a File, at: u32) -> bool {
+    let has_one = scene.text(file).is_ok_and(|it| text::has_word(it, "macro_rules"));
+    has_one && scene.doc(file).is_ok_and(|doc| doc.node_at(at).inside("macro_definition").is_some())
 }
 
 /// Where the facts have this name, sorted.

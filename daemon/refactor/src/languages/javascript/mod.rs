@@ -7,12 +7,13 @@ mod narrowing;
 mod types;
 
 use aracne_model::Span;
-use aracne_topology::Decl;
+use aracne_topology::{Decl, File};
 
 use self::modules::{Modules, System};
 use super::{Kinds, Respellings, Syntax};
 use crate::Result;
 use crate::change::Patch;
+use crate::code::family::{is_member, parent};
 use crate::code::functions::Function;
 use crate::code::types::{Spelled, Types};
 use crate::code::{Doc, Node, Scene, Walk, imports, is_among, text};
@@ -41,6 +42,25 @@ fn semicolon(doc: Doc<'_>) -> &'static str {
 impl Syntax for JavaScript {
     fn kinds(&self) -> &'static Kinds {
         &kinds::KINDS
+    }
+
+    fn check_rename<'a>(&self, scene: &Scene<'a>, decl: Decl<'a>, _: &str, _: &[&'a File]) -> Result<()> {
+        let (holder, name) = (parent(decl).name(), decl.name());
+        for file in scene.spelling(holder, decl.file).into_iter().filter(|_| is_member(decl)) {
+            let source = scene.text(file)?;
+            let is_quoted = |at: &u32| {
+                source[..*at as usize].last().is_some_and(|it| {
+                    b"\"'".contains(it) && source.get(*at as usize + name.len()) == Some(it)
+                })
+            };
+            if let Some(at) = text::occurrences(source, name)
+                .find(is_quoted)
+                .filter(|_| text::has_word(source, &format!("keyof {holder}")))
+            {
+                refuse!("a string may be checked against `keyof {holder}`, at {}", scene.site(file, at));
+            }
+        }
+        Ok(())
     }
 
     fn check_reshape<'a>(&self, _: &Scene<'a>, function: &Function<'a>, parameter: &str) -> Result<()> {

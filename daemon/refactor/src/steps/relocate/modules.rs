@@ -89,9 +89,11 @@ fn loaded(scene: &Scene<'_>, first: &File) -> Result<FxHashSet<FileId>> {
             .collect::<Vec<_>>()
         {
             let facts = &file.facts;
-            let is_late =
-                facts.ancestry(facts.owner(link.expr)).any(|id| facts.symbol(id).kind.is_callable());
             let at = facts.expr(link.expr).position().unwrap_or_default();
+            let is_late = facts.ancestry(facts.owner(link.expr)).any(|id| {
+                facts.symbol(id).kind.is_callable()
+                    && (facts.detail(id).span.contains(at) || !facts.symbol(id).is(aracne_model::Flags::NODE))
+            });
             if !is_late && !is_never_run(scene.text(file)?, at) && seen.insert(link.target.file) {
                 open.push(link.target.file);
             }

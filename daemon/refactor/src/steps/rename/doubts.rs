@@ -64,6 +64,11 @@ impl<'a> Renaming<'_, 'a> {
         let is_local = self.target.symbol().is(Flags::IN_BLOCK) || self.target.symbol().kind == Kind::Import;
         let mentions =
             if is_local { Vec::new() } else { leftovers::mentions(scene, self.old, self.target.file) };
+        let mut in_macros: Vec<_> = doubtful
+            .iter()
+            .copied()
+            .filter(|it| leftovers::is_in_macro_definition(scene, it.0, it.1))
+            .collect();
         for mention in mentions {
             let file = scene.query.source_file(&mention.leftover.path);
             let Some(file) = file.filter(|_| mention.leftover.kind == LeftoverKind::Possible) else {
@@ -80,14 +85,15 @@ impl<'a> Renaming<'_, 'a> {
             if self.target.symbol().kind.holds_methods() && before.ends_with(b"~") {
                 self.replace(patch, file, mention.at)?;
             } else if !is_made {
-                if policy == Possible::Unsaid && self.is_in_macro(file, mention.at)? {
-                    let site = scene.site(file, mention.at);
-                    refuse!(
-                        "a macro's text may mean it, at {site}\nChoose with --possible change or --possible leave."
-                    );
-                }
+                in_macros.extend(self.is_in_macro(file, mention.at)?.then_some((file, mention.at)));
                 doubtful.push((file, mention.at));
             }
+        }
+        if let Some(&(file, at)) = in_macros.first().filter(|_| policy == Possible::Unsaid) {
+            refuse!(
+                "a macro's text may mean it, at {}\nChoose with --possible change or --possible leave.",
+                scene.site(file, at)
+            );
         }
         for (file, at) in doubtful {
             match policy {

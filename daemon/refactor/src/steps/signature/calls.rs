@@ -74,18 +74,19 @@ pub(super) fn rewrite<'a>(
             continue;
         };
         let name = doc.node_at(mention.at);
-        if name.inside("macro_definition").is_some() && Call::through(doc, name).is_some() {
-            if possible == Possible::Unsaid {
-                refuse!(
-                    "a macro's text may call it, at {}\nChoose with --possible change or --possible leave.",
-                    doc.site(mention.at)
-                );
-            }
-            doubtful.push((doc.file, mention.at));
-        }
+        doubtful.extend(
+            (name.inside("macro_definition").is_some() && Call::through(doc, name).is_some())
+                .then_some((doc.file, mention.at)),
+        );
     }
     for (file, at) in doubtful {
         match possible {
+            Possible::Unsaid if leftovers::is_in_macro_definition(scene, file, at) => {
+                refuse!(
+                    "a macro's text may call it, at {}\nChoose with --possible change or --possible leave.",
+                    scene.site(file, at)
+                )
+            }
             Possible::Refuse => {
                 refuse!("a call of unknown meaning has that name, at {}", scene.site(file, at))
             }
