@@ -139,3 +139,14 @@ fn a_use_in_a_macro_or_through_a_prototype_is_not_passed_over() {
     super::apply(&repo, "signature Pan::heat --add 'n: u8=1' --possible change");
     assert!(repo.read("src/lib.rs").contains("$pan.heat(1)"));
 }
+
+#[test]
+fn a_type_that_is_narrowed_or_not_spelled_is_never_guessed() {
+    let script = "export function size(text?: string) {\n  if (!text) {\n    throw new Error();\n  }\n  return text.length;\n}\n";
+    let go = "package p\n\nimport \"far.example/lib\"\n\nfunc f() {\n\tn := lib.Count()\n\tprint(n)\n}\n";
+    let repo = Repo::with([("a.ts", script), ("go.mod", "module m\n"), ("a.go", go)]);
+    refuses(&repo, "extract a.ts:2-4 check", "later code may rely on the lines' test of `text`, at a.ts:5");
+    refuses(&repo, "extract a.go:7-7 show", "give it with --type 'n=TYPE'");
+    super::apply(&repo, "extract a.go:7-7 show --type n=lib.Size");
+    assert!(repo.read("a.go").ends_with("\tshow(n)\n}\n\nfunc show(n lib.Size) {\n\tprint(n)\n}\n"));
+}

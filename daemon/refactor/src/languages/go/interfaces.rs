@@ -7,7 +7,7 @@ use super::types;
 use crate::Result;
 use crate::code::family::parent;
 use crate::code::functions::{Call, Function};
-use crate::code::types::Types;
+use crate::code::types::{Spelled, Types};
 use crate::code::{Doc, Node, Scene, Walk, text};
 
 /// Refuses to change a method of an interface for which the code gives a value of such a type.
@@ -62,13 +62,16 @@ fn values_given<'a>(
 }
 
 fn is_outside<'a>(scene: &Scene<'a>, doc: Doc<'a>, value: Node<'a>) -> bool {
-    let Some(ty) = types::one(&Types::new(scene), doc, value) else { return false };
+    // With no known type, what comes from a package is taken to have one of its types.
+    let spelled =
+        || Spelled::new(doc, value.bare().text()).filter(|_| value.bare().is_a("selector_expression"));
+    let Some(ty) = types::one(&Types::new(scene), doc, value).or_else(spelled) else { return false };
     let Some((package, _)) =
         ty.text.trim_start_matches('*').split_once('.').filter(|it| it.0.bytes().all(text::is_word_byte))
     else {
         return false;
     };
-    let mut imports =
-        ty.file.facts.members_named(aracne_model::SymbolId::FILE, aracne_model::Name::of(package));
+    let imports = ty.file.facts.members_named(aracne_model::SymbolId::FILE, aracne_model::Name::of(package));
+    let mut imports = imports.filter(|&id| ty.file.facts.symbol(id).kind == Kind::Import);
     imports.any(|id| super::imports::home_of(scene, Decl { file: ty.file, id }).is_none())
 }

@@ -41,6 +41,7 @@ pub(super) fn write<'a>(it: &Extraction<'_, 'a>, patch: &mut Patch) -> Result<()
     }
     if is_typed(doc) {
         narrowing::check_members(it)?;
+        narrowing::check_later_code(it)?;
     }
     let result = result(it);
     let (generics, type_arguments) = it.type_parameters(&(spelled + &result));

@@ -174,3 +174,37 @@ pub(super) fn check_members<'a>(it: &Extraction<'_, 'a>) -> Result<()> {
     }
     Ok(())
 }
+
+/// What a test in the lines rules out, by throwing, is not known to the code after their call.
+pub(super) fn check_later_code<'a>(it: &Extraction<'_, 'a>) -> Result<()> {
+    let test = |statement: &Node<'a>| match statement.field("consequence") {
+        Some(way) => statement
+            .field("condition")
+            .filter(|_| flow::ends_flow(it.doc, way) || way.and_descendants().any(is_assertion)),
+        None => Some(statement.bare()).filter(|call| is_assertion(*call)),
+    };
+    let is_whole = |node: &Node<'a>| {
+        node.is_a("identifier member_expression") && !matches!(node.field_name(), "function" | "object")
+    };
+    for tested in it.statements.iter().filter_map(test).flat_map(|it| it.and_descendants()).filter(is_whole) {
+        let is_guarded = tested.parent().is_some_and(|around| {
+            around.is_a("arguments") || around.has("instanceof") || around.has("typeof")
+        });
+        let may_narrow = it
+            .types
+            .of(it.doc, tested)
+            .is_none_or(|ty| !is_among(&ty.text, UNNARROWED) && (is_guarded || ty.text.contains('|')));
+        let is_returned = it.outputs.iter().any(|output| tested.is(output.name));
+        let later = it.function.descendants().find(|node| {
+            it.is_after(*node) && node.bytes() == tested.bytes() && node.kind() == tested.kind()
+        });
+        if let Some(again) = later.filter(|_| may_narrow && !is_returned && !it.leaves) {
+            refuse!(
+                "later code may rely on the lines' test of `{}`, at {}",
+                tested.text(),
+                it.doc.site(again.start())
+            );
+        }
+    }
+    Ok(())
+}

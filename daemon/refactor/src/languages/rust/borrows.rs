@@ -55,6 +55,9 @@ pub(super) fn passing<'a>(it: &Extraction<'_, 'a>, input: &Variable<'a>, ty: &st
     let is_needed_later = !it.leaves
         && (input.is_live || input.outside.iter().any(|name| it.is_after(*name)))
         || !it.function.holds(input.declaration);
+    let is_handed_over = |name: &Node<'a>| {
+        name.parent().is_some_and(|it| it.is_a("arguments shorthand_field_initializer field_initializer tuple_expression return_expression for_expression"))
+    };
     let is_only_lent = input.inside.iter().all(|name| is_borrowed(*name));
     match (is_light, changes) {
         (true, true)
@@ -65,7 +68,12 @@ pub(super) fn passing<'a>(it: &Extraction<'_, 'a>, input: &Variable<'a>, ty: &st
             Passing::Unique
         }
         (true, _) => Passing::Value,
-        _ if input.is_written || !is_needed_later && !is_only_lent => Passing::Value,
+        _ if input.is_written
+            || input.inside.iter().any(is_handed_over)
+            || !is_needed_later && !is_only_lent =>
+        {
+            Passing::Value
+        }
         (_, true) => Passing::Unique,
         _ => Passing::Shared,
     }

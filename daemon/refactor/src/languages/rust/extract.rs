@@ -381,6 +381,8 @@ fn role<'a>(it: &Extraction<'_, 'a>, node: Node<'a>) -> Role {
         {
             Role::Unit
         }
+        // Of several under conditions, any may be the last.
+        "block" if node.bare().is_a("block") && conditions(it.doc, node).next().is_some() => role(it, around),
         "block" if statements(around).last() != Some(node) || node.next().is_some_and(|it| it.is(";")) => {
             Role::Unit
         }

@@ -168,7 +168,8 @@ impl<'s, 'a> Body<'s, 'a> {
         if let Some(other) =
             relatives[1..].iter().find(|it| is_twin(it) || !is_static && !is_above(it) && !is_beside(it))
         {
-            refuse!("a call of {id} may run {} instead", scene.graph.id(*other));
+            let site = scene.site(other.file, crate::code::name_position(*other));
+            refuse!("a call of {id} may mean an override or another signature, at {site}");
         }
         let is_needed = relatives.len() > 1 || family::check_is_ours(scene, &relatives).is_err();
         let modifiers = function.node.child("modifiers").or(function.node.child("function_modifiers"));
