@@ -9,30 +9,35 @@ use crate::timing::{Samples, time};
 
 const MEASURE: &str = "`arac refactor rename --apply` with 500 uses ÷ a cold index";
 const SUBJECT: &str = "What is renamed";
+const NAME: &str = "Renamed";
 const USES: usize = 500;
 const TARGET: f64 = 0.1;
+/// How many of the most called functions are tried.
+const CANDIDATES: usize = 40;
 
 pub fn measure(project: &Project) -> Result<Vec<Figure>> {
-    // The least called of those with enough callers, unless its name is not ours to change.
-    let called = by_callers(project)?.into_iter().rev().filter(|(_, callers)| *callers >= USES);
-    for (function, _) in called {
-        let name = format!("{}Again", function.name);
-        let rename = ["refactor", "rename", &function.id, &name];
-        let Ok(diff) = project.run(&rename) else { continue };
-        let lines = || diff.split(|&byte| byte == b'\n');
-        let files = lines().filter(|it| it.starts_with(b"+++ ")).count();
-        let changed = lines().filter(|it| it.starts_with(b"+")).count() - files;
-        let samples = Samples::by_turns(3, |_| {
-            project.stop_and_delete_index()?;
-            let cold = project.first_answer()?;
-            // The first snapshot is no part of either side.
-            project.run(&["scan"])?;
-            let taken = time(|| project.run(&[&rename[..], &["--apply"]].concat()))?;
-            project.run(&["undo"])?;
-            Ok((taken, cold))
-        })?;
-        let subject = format!("`{}`, on {changed} lines of {files} files", function.id);
-        return Ok(vec![Figure::ratio(MEASURE, &samples, TARGET), Figure::fact(SUBJECT, subject)]);
-    }
-    Ok([MEASURE, SUBJECT].map(|measure| Figure::fact(measure, "nothing has so many uses".to_owned())).into())
+    let previewed = |id: &str| {
+        let diff = project.run(&["refactor", "rename", id, NAME]).ok()?;
+        let starting =
+            |mark: &[u8]| diff.split(|&byte| byte == b'\n').filter(|it| it.starts_with(mark)).count();
+        Some((starting(b"+") - starting(b"+++ "), starting(b"+++ "), id.to_owned()))
+    };
+    let called = by_callers(project)?.into_iter().take(CANDIDATES).filter_map(|it| previewed(&it.id));
+    // The one that is nearest above the number.
+    let Some((lines, files, id)) = called.filter(|it| it.0 >= USES).min() else {
+        return Ok([MEASURE, SUBJECT]
+            .map(|it| Figure::fact(it, "nothing has so many uses".to_owned()))
+            .into());
+    };
+    let samples = Samples::by_turns(3, |_| {
+        project.stop_and_delete_index()?;
+        let cold = project.first_answer()?;
+        // The first snapshot is no part of either side.
+        project.run(&["scan"])?;
+        let taken = time(|| project.run(&["refactor", "rename", &id, NAME, "--apply"]))?;
+        project.run(&["undo"])?;
+        Ok((taken, cold))
+    })?;
+    let subject = format!("`{id}`, on {lines} lines of {files} files");
+    Ok(vec![Figure::ratio(MEASURE, &samples, TARGET), Figure::fact(SUBJECT, subject)])
 }

@@ -21,7 +21,7 @@ pub fn measure(project: &Project) -> Result<Vec<Figure>> {
     };
     let standing = warnings()?;
     // Not every function can be broken so: one that takes any arguments, or any in JavaScript.
-    for (function, _) in by_callers(project)?.into_iter().take(10) {
+    for function in by_callers(project)?.into_iter().take(10) {
         let location = project.root.join(&function.path);
         let original = fs::read_to_string(&location)?;
         let Some(broken) = with_another_parameter(&original, function) else { continue };
@@ -52,8 +52,8 @@ pub fn measure(project: &Project) -> Result<Vec<Figure>> {
         .into())
 }
 
-/// With the number of their callers, the most first.
-pub fn by_callers(project: &Project) -> Result<Vec<(&Resource, usize)>> {
+/// Most callers first.
+pub fn by_callers(project: &Project) -> Result<Vec<&Resource>> {
     let mut callers: HashMap<String, usize> = HashMap::new();
     for record in serde_json::Deserializer::from_slice(&project.run(&["export"])?).into_iter::<Value>() {
         let record = record?;
@@ -63,9 +63,8 @@ pub fn by_callers(project: &Project) -> Result<Vec<(&Resource, usize)>> {
                 .or_default() += 1;
         }
     }
-    let counted = project.functions.iter().map(|it| (it, callers.get(&it.id).copied().unwrap_or_default()));
-    let mut functions: Vec<_> = counted.collect();
-    functions.sort_by_key(|(_, callers)| std::cmp::Reverse(*callers));
+    let mut functions: Vec<&Resource> = project.functions.iter().collect();
+    functions.sort_by_key(|function| std::cmp::Reverse(callers.get(&function.id)));
     Ok(functions)
 }
 
