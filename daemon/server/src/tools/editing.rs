@@ -122,6 +122,12 @@ impl Tool for Edit {
         let is_whole = |it: &OneEdit| it.id.is_some() || it.old_string.is_some() && it.new_string.is_some();
         let is_ambiguous = is_single != edits.is_empty();
         let batch = if is_single { vec![only] } else { edits };
+        if let Some(index) = batch.iter().position(|it| !is_single && !is_whole(it)) {
+            let missing = if batch[index].old_string.is_none() { "old_string" } else { "new_string" };
+            return Err(Status::invalid_argument(format!(
+                "nothing was written: edits[{index}]: missing field `{missing}`"
+            )));
+        }
         if is_ambiguous || !batch.iter().all(is_whole) {
             return Err(Status::invalid_argument(
                 "nothing was written: give either old_string and new_string, or id, or edits",

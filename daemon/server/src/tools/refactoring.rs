@@ -20,6 +20,7 @@ pub struct Refactor {
     step: Step,
     /// All or none, in order. Each has the parameters above
     #[serde(default)]
+    #[schemars(with = "Vec<Step>")]
     steps: Vec<serde_json::Map<String, serde_json::Value>>,
     /// Write the files
     #[serde(default)]
@@ -58,7 +59,7 @@ struct Step {
 
 impl Tool for Refactor {
     const NAME: McpTool = McpTool::Refactor;
-    const GROUP: Group = Group::Of(McpTool::Refactor);
+    const GROUP: Group = Group::Core;
     const EFFECT: Effect = Effect::Changes;
     const OPEN_WORLD: bool = true;
 
