@@ -200,3 +200,23 @@ fn a_flood_is_cut_with_a_count() {
     edit(&repo, "oven.py", "(n)", "(n, m)").shows("cook19").omits("cook20").shows("… 10 more");
     repo.run("warnings list --head-limit 2").shows("Found 30 warning(s)").shows("… 28 more");
 }
+
+#[test]
+fn callers_that_share_a_name_do_not_multiply_what_is_remembered() {
+    let users = "use crate::oven::bake;\npub struct Pie;\nimpl From<u8> for Pie {\n    fn from(_: u8) -> Pie { bake(1, true); Pie }\n}\nimpl From<u16> for Pie {\n    fn from(_: u16) -> Pie { bake(2, true); Pie }\n}\n";
+    let repo = Repo::with([
+        ("Cargo.toml", "[package]\nname = \"k\"\n"),
+        ("src/lib.rs", "mod oven;\nmod pie;\n"),
+        ("src/pie.rs", users),
+        ("src/oven.rs", "pub fn bake(heat: u8, fan: bool) {}\n"),
+    ]);
+    repo.run("scan").succeeds();
+    for round in 0..16 {
+        let oven = format!("pub fn bake(fan: bool, heat: u8) -> [u8; {round}] {{ todo!() }}\n");
+        crate::edit::write(&repo, "src/oven.rs", &oven).succeeds();
+    }
+    repo.run("warnings list").shows("src/pie.rs:4").shows("src/pie.rs:7");
+    repo.run("daemon stop").succeeds();
+    let stored = std::fs::metadata(repo.path(".aracne/state.redb")).unwrap().len();
+    assert!(stored < 2 << 20, "{stored} bytes");
+}

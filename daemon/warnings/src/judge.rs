@@ -31,16 +31,22 @@ pub(crate) fn judge(graph: &Graph, file: &File, history: &FileHistory) -> Verdic
             judge.report(finding.kind, Confidence::Resolved, words, finding.at);
         }
     }
-    let mut by_caller: FxHashMap<&str, Vec<&Reshaping>> = FxHashMap::default();
-    for record in history.reshapings.iter().filter(|record| record.content == file.content) {
-        by_caller.entry(&record.from).or_default().push(record);
+    let mut by_caller: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (index, record) in history.reshapings.iter().enumerate().filter(|it| it.1.content == file.content) {
+        by_caller.entry(&record.from).or_default().push(index);
     }
-    let mut reshapings = Vec::new();
+    // Several nodes may share a local ID, and a record that each kept would multiply with every save.
+    let mut kept: BTreeMap<usize, Reshaping> = BTreeMap::new();
     for node in file.facts.nodes().take_while(|_| !by_caller.is_empty()) {
-        for record in by_caller.get(local_id(&file.facts, node)).into_iter().flatten() {
-            reshapings.extend(judge.reshaping(record, Decl { file, id: node }));
+        for &index in by_caller.get(local_id(&file.facts, node)).into_iter().flatten() {
+            let Some(record) = judge.reshaping(&history.reshapings[index], Decl { file, id: node }) else {
+                continue;
+            };
+            let is_dormant = record.is_dormant;
+            kept.entry(index).or_insert(record).is_dormant &= is_dormant;
         }
     }
+    let reshapings = kept.into_values().collect();
     Verdict { warnings: judge.found.into_values().collect(), removals, reshapings }
 }
 
